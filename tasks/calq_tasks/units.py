@@ -1,0 +1,70 @@
+"""The pieces of work that a job hands out, and the shards in which they travel."""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+from calq.dataset import Dataset
+from calq.method import Declared
+from calq.version import __version__
+
+if TYPE_CHECKING:
+    from calq.model_file import SavedModel
+
+Output: TypeAlias = dict[str, Any]
+"""What a unit returns: JSON values and arrays, which `calq.packing` can store."""
+
+_SHARD_SECONDS = 0.4
+
+
+class Inputs(Protocol):
+    """Where a job and its units find what their ids name. Both calls should be cached."""
+
+    def dataset(self, dataset_id: str) -> Dataset: ...
+
+    def model(self, model_id: str) -> "SavedModel": ...
+
+
+class Unit(Declared):
+    """A pure function of its fields, which hold references to spectra and never the spectra."""
+
+    cost: float
+    """Rough seconds on one core, from the spec and the data's shape alone."""
+
+    @abstractmethod
+    def run(self, inputs: Inputs) -> Output: ...
+
+
+FanOut: TypeAlias = Callable[[str, Sequence[Unit]], Iterator[Output]]
+"""Runs a stage's units, anywhere and in any order, and yields their outputs in the units' order."""
+
+
+@dataclass(frozen=True)
+class Shard:
+    stage: str
+    units: tuple[Unit, ...]
+
+    @property
+    def key(self) -> str:
+        """Names this work and no other, so a stored shard can stand in for running it."""
+        digest = hashlib.sha256(f"{__version__} {self.stage}".encode())
+        for unit in self.units:
+            digest.update(type(unit).__name__.encode())
+            digest.update(unit.model_dump_json(serialize_as_any=True).encode())
+        return digest.hexdigest()[:32]
+
+    def run(self, inputs: Inputs) -> list[Output]:
+        return [unit.run(inputs) for unit in self.units]
+
+
+def shards(stage: str, units: Sequence[Unit]) -> list[Shard]:
+    """Runs of consecutive units, each worth enough time to repay its scheduling."""
+    made, start, seconds = [], 0, 0.0
+    for end, unit in enumerate(units, start=1):
+        seconds += unit.cost
+        if seconds >= _SHARD_SECONDS or end == len(units):
+            made.append(Shard(stage, tuple(units[start:end])))
+            start, seconds = end, 0.0
+    return made
