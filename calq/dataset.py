@@ -144,7 +144,7 @@ class Dataset:
 
 
 def group_rows(spectra: Floats, samples: Iterable[object] | None = None) -> Ints:
-    """Group the rows that are linked by a sample id or an identical spectrum, however indirectly."""
+    """Group the rows that a sample id or an identical spectrum links, however indirectly."""
     parents = list(range(len(spectra)))
 
     def root(row: int) -> int:
