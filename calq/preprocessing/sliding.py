@@ -1,0 +1,47 @@
+"""The compiled sliding window that every smoothing and derivative filter runs on."""
+
+import numpy as np
+from numba import njit
+
+from calq.arrays import Floats
+
+
+@njit(nogil=True, cache=True)
+def slide(
+    spectra: Floats, start: int, stop: int, weights: Floats, gain: float, out: Floats
+) -> None:
+    """out[i] = Σ weights[k] · x[i + k − (width − 1) // 2], on the points from start to stop.
+
+    x continues past each end by reflection through the end point. `gain` is the weights' exact
+    sum: filtering x − x[0] and adding gain · x[0] makes a flat spectrum's derivative exactly zero.
+    """
+    points, width = stop - start, len(weights)
+    reach = width // 2
+    padded = np.empty(points + 2 * reach)
+    first, last = reach, reach + points - 1
+    inside, windows = padded[first : last + 1], padded[reach - (width - 1) // 2 :]
+    for row in range(len(spectra)):
+        band, filtered = spectra[row, start:stop], out[row, start:stop]
+        level = band[0]
+        for point in range(points):
+            inside[point] = band[point] - level
+            filtered[point] = gain * level
+        for step in range(1, reach + 1):
+            padded[first - step] = -padded[first + step]
+            padded[last + step] = 2 * padded[last] - padded[last - step]
+        _accumulate(windows, weights, filtered)
+
+
+@njit(nogil=True, cache=True, fastmath={"contract"})
+def _accumulate(windows: Floats, weights: Floats, filtered: Floats) -> None:
+    """Four weights to a pass: the sums' loads and stores are what limits the speed."""
+    whole = len(weights) - len(weights) % 4
+    for tap in range(0, whole, 4):
+        a, b, c, d = weights[tap], weights[tap + 1], weights[tap + 2], weights[tap + 3]
+        x = windows[tap:]
+        for i in range(len(filtered)):
+            filtered[i] += a * x[i] + b * x[i + 1] + c * x[i + 2] + d * x[i + 3]
+    for tap in range(whole, len(weights)):
+        a, x = weights[tap], windows[tap:]
+        for i in range(len(filtered)):
+            filtered[i] += a * x[i]
