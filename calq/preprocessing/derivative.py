@@ -84,7 +84,7 @@ class SavitzkyGolay(Filter):
 
 
 @lru_cache(maxsize=256)
-def _polynomial_fit(window: int, order: int, derivative: int) -> tuple[Floats, Floats]:
+def _polynomial_fit(window: int, order: int, derivative: int) -> tuple[np.ndarray, np.ndarray]:
     """The maps from a window's values to coefficients, and from those to each point's result."""
     positions = np.linspace(-1, 1, window)
     derived = legendre.legder(np.eye(order + 1), derivative, scl=2 / (window - 1))

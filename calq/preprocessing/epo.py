@@ -89,7 +89,7 @@ def _cross_validated(problem: Problem, levels: Ints, most: int) -> int:
     spectra = problem.spectra
     if len(spectra) < spectra.shape[1]:
         # Neither the projection nor PLS notices a rotation, and this one leaves fewer columns.
-        spectra = np.ascontiguousarray(np.linalg.qr(spectra.T, mode="r").T)
+        spectra = np.ascontiguousarray(np.transpose(np.linalg.qr(spectra.T, mode="r")))
     axis = Axis.whole(np.arange(spectra.shape[1], dtype=np.float64))
     press = np.zeros((most, len(grid)))
     for block in problem.training_sets():

@@ -29,6 +29,10 @@ class Step(Method):
     def apply(self, spectra: Floats, axis: Axis, state: State) -> Floats:
         """New spectra. Raises `RowError` for a spectrum that the step cannot treat."""
 
+    def settled(self, state: State) -> "Step":
+        """The step with any parameter that `fit` tuned held at that value, for quick refits."""
+        return self
+
     def cost(self, size: Size) -> float:
         """Rough seconds on one core to fit and apply the step."""
         return 5e-9 * size.rows * size.points
