@@ -1,0 +1,3 @@
+from calq_cli.main import main
+
+main()

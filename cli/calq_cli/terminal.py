@@ -1,0 +1,93 @@
+"""How anything reaches the terminal. Users' text is never markup there, nor a control sequence."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+# Controls, and the marks that reverse the direction of what follows them.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+NO_VALUE = "-"
+
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def text(words: object, style: str = "") -> Text:
+    """With each control character spelled out, as in `\\x1b`."""
+    return Text(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(words)), style)
+
+
+def say(words: object = "", style: str = "") -> None:
+    out.print(text(words, style))
+
+
+def say_unbroken(words: object) -> None:
+    """For a line that will be copied, such as a command or a path."""
+    out.print(text(words), soft_wrap=True)
+
+
+def tell(words: object, style: str = "") -> None:
+    """On standard error, which holds whatever is not the answer."""
+    err.print(text(words, style), soft_wrap=not err.is_terminal)
+
+
+def say_json(document: Any) -> None:
+    sys.stdout.write(json.dumps(document) + "\n")
+
+
+def say_pairs(pairs: Iterable[tuple[str, object]]) -> None:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", overflow="fold")
+    grid.add_column(overflow="fold")
+    for name, value in pairs:
+        grid.add_row(text(name), text(value))
+    out.print(grid)
+
+
+def say_notes(notes: Iterable[str]) -> None:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(style="yellow")
+    grid.add_column(overflow="fold")
+    for note in notes:
+        grid.add_row("Note:", text(note))
+    if grid.row_count:
+        out.print(grid)
+
+
+def say_table(
+    header: Sequence[str], rows: Sequence[Sequence[object]], whole: Sequence[int] = ()
+) -> None:
+    """Numbers stand to the right. Text folds to fit, except in the columns that stay `whole`."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for position, title in enumerate(header):
+        numeric = not any(isinstance(row[position], str) for row in rows)
+        cells = [len(cell(row[position])) for row in rows] if numeric or position in whole else []
+        table.add_column(
+            text(title),
+            justify="right" if numeric else "left",
+            overflow="fold",
+            width=max([*cells, *map(len, title.split())]) if cells else None,
+            no_wrap=False,
+        )
+    for row in rows:
+        table.add_row(*(text(cell(value)) for value in row))
+    out.print(table)
+
+
+def cell(value: object) -> str:
+    if value is None:
+        return NO_VALUE
+    if isinstance(value, float):
+        return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:#.4g}".rstrip(".")
+    return str(value)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
