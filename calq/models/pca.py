@@ -41,3 +41,9 @@ def principal_components(spectra: Floats, most: int) -> Components:
         loadings = np.linalg.qr((loadings.T @ centred).T)[0]
     signs = np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(len(kept))])
     return Components(centre, np.ascontiguousarray(loadings * signs), squares[kept] / (rows - 1))
+
+
+def seconds_for_components(rows: int, points: int) -> float:
+    """Rough seconds on one core, for a few dozen components and their scores."""
+    side = min(rows, points)
+    return 3e-4 + rows * points * (4e-9 + 1e-11 * side) + side**2 * (4e-8 + 2e-11 * side)
