@@ -1,0 +1,125 @@
+"""How sure the figures are. Replicates are not independent, so every test counts samples."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from math import ceil
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import fdtrc, stdtr
+
+from calq.arrays import Floats, Ints, first_seen_codes
+from calq.figures import RegressionFigures
+from calq.splits import mean_by_group
+
+LEVEL = 0.05
+_RESAMPLES = 2000
+_SEARCH_RESAMPLES = 300
+_BLOCK_CELLS = 1_000_000
+
+
+def interval_half_width(residuals: Floats) -> float:
+    """The ⌈0.95(n + 1)⌉-th smallest absolute residual; the largest, where n is under 19."""
+    rank = min(ceil((1 - LEVEL) * (len(residuals) + 1) - 1e-9), len(residuals))
+    return float(np.sort(np.abs(residuals))[rank - 1])
+
+
+def validate(
+    predicted: Floats,
+    reference: Floats,
+    groups: Ints,
+    expected: tuple[float, int],
+    rng: Generator,
+) -> dict[str, Any]:
+    """The figures of an independent test, with significance tests and an interval for RMSEP.
+
+    `expected` is the cross-validated error that SEP is held against, and its number of samples.
+    """
+    groups = first_seen_codes(groups)
+    samples = int(groups.max()) + 1
+    figures = asdict(RegressionFigures.of(predicted, reference))
+    report = {"rows": len(reference), "samples": samples, "rmsep": figures.pop("rmse"), **figures}
+    if samples < 3:
+        return report | dict.fromkeys(("rmsep_interval", "bias_test", "slope_test", "sep_test"))
+    x, y = mean_by_group(predicted, groups), mean_by_group(reference, groups)
+    squares = np.bincount(groups, (predicted - reference) ** 2)
+    return report | {
+        "rmsep_interval": np.sqrt(mean_interval(squares, np.bincount(groups), rng)).tolist(),
+        "bias_test": _t_test(np.mean(x - y), np.std(x - y, ddof=1) / samples**0.5, samples - 1),
+        "slope_test": _slope_test(x, y),
+        "sep_test": _sep_test(figures["sep"], samples, *expected),
+    }
+
+
+def _outcome(statistic: float | None, p: float) -> dict[str, Any]:
+    return {"statistic": statistic, "p": float(p), "significant": bool(p < LEVEL)}
+
+
+def _t_test(difference: float, standard_error: float, freedom: int) -> dict[str, Any]:
+    if standard_error == 0:
+        return _outcome(None, float(difference == 0))
+    t = float(difference / standard_error)
+    return _outcome(t, 2 * stdtr(freedom, -abs(t)))
+
+
+def _slope_test(predicted: Floats, reference: Floats) -> dict[str, Any] | None:
+    """Does the slope of reference on predicted differ from 1?"""
+    if not np.ptp(predicted):
+        return None
+    x, y = predicted - predicted.mean(), reference - reference.mean()
+    slope, freedom = x @ y / (x @ x), len(x) - 2
+    return _t_test(slope - 1, np.sqrt(np.sum((y - slope * x) ** 2) / freedom / (x @ x)), freedom)
+
+
+def _sep_test(sep: float, samples: int, error: float, calibrated: int) -> dict[str, Any] | None:
+    """Is SEP larger than cross-validation led one to expect?"""
+    if error == 0:
+        return None
+    f = (sep / error) ** 2
+    return _outcome(f, fdtrc(samples - 1, calibrated - 1, f))
+
+
+def _blocks(resamples: int, width: int) -> Iterator[int]:
+    step = max(1, _BLOCK_CELLS // width)
+    return (min(step, resamples - start) for start in range(0, resamples, step))
+
+
+def mean_interval(losses: Floats, rows: Ints, rng: Generator) -> Floats:
+    """A 95 % bootstrap interval for the mean loss, given each sample's summed loss and rows."""
+    means = []
+    for resamples in _blocks(_RESAMPLES, len(rows)):
+        drawn = rng.integers(len(rows), size=(resamples, len(rows)))
+        means.append(losses[drawn].sum(axis=1) / rows[drawn].sum(axis=1))
+    return np.quantile(np.concatenate(means), [LEVEL / 2, 1 - LEVEL / 2])
+
+
+def paired_test(differences: Floats, rng: Generator) -> dict[str, Any]:
+    """Do two models differ in loss, sample by sample? A randomisation test (van der Voet, 1994)."""
+    observed, as_large = abs(differences.sum()) * (1 - 1e-12), 1
+    differing = differences[differences != 0]
+    if not len(differing):
+        return _outcome(0.0, 1.0)
+    for resamples in _blocks(_RESAMPLES, len(differing)):
+        signs = rng.integers(2, size=(resamples, len(differing)), dtype=np.int8) * 2 - 1
+        as_large += int(np.count_nonzero(np.abs(signs @ differing) >= observed))
+    return _outcome(float(differences.mean()), as_large / (_RESAMPLES + 1))
+
+
+def search_losses(losses: Floats, rng: Generator) -> Floats:
+    """Each sample's loss under a winner that was chosen without it (Tsamardinos et al., 2018).
+
+    `losses` is candidates × samples, out of fold. Samples are drawn with replacement; the winner
+    on those drawn is scored on those left out.
+    """
+    candidates, samples = losses.shape
+    if candidates == 1:
+        return losses[0]
+    total, times = np.zeros(samples), np.zeros(samples)
+    for resamples in _blocks(_SEARCH_RESAMPLES, max(samples, candidates)):
+        draws = rng.integers(samples, size=(resamples, samples))
+        drawn = np.array([np.bincount(draw, minlength=samples) for draw in draws])
+        winners = np.argmin(drawn @ losses.T, axis=1)
+        total += np.sum(losses[winners] * (drawn == 0), axis=0)
+        times += np.sum(drawn == 0, axis=0)
+    return total / np.maximum(times, 1)
