@@ -1,0 +1,66 @@
+"""The model files of a job's leading candidates."""
+
+import platform
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from calq.model_file import SavedModel, Uncertainty
+from calq.validation import interval_half_width
+from calq.version import __version__
+from calq_tasks.candidates import Candidate
+from calq_tasks.spec import JobSpec
+from calq_tasks.stages import Finish
+from calq_tasks.studies import Study
+from calq_tasks.trials import fit_fields
+from calq_tasks.units import FanOut, Output
+
+
+@cache
+def versions() -> dict[str, str]:
+    packages = ("numpy", "scipy", "numba", "scikit-learn", "chemotools", "pywavelets")
+    own = {"calq": __version__, "python": platform.python_version()}
+    return own | {package: version(package) for package in packages}
+
+
+def provenance(spec: JobSpec) -> dict[str, Any]:
+    submitted = spec.as_submitted()
+    return {"dataset": spec.dataset, "spec": submitted, "seed": spec.seed, "versions": versions()}
+
+
+@dataclass(frozen=True)
+class Saved:
+    files: dict[str, bytes]
+    ids: dict[tuple[Study, Candidate], str]
+    details: dict[Study, Output]
+    """What `Finish` found of each study's best candidate."""
+
+
+def save_models(
+    spec: JobSpec, wanted: Mapping[Study, Sequence[Candidate]], fan_out: FanOut
+) -> Saved:
+    tasks = [(study, each) for study, chosen in wanted.items() for each in dict.fromkeys(chosen)]
+    saved, origin = Saved({}, {}, {}), provenance(spec)
+    finished = fan_out("saving models", [_finish_unit(*task) for task in tasks])
+    for (study, candidate), output in zip(tasks, finished, strict=True):
+        about = origin | {"candidate": candidate.name}
+        model = replace(SavedModel.from_document(output["model"]), provenance=about)
+        saved.files[model.id] = model.to_bytes()
+        saved.ids[study, candidate] = model.id
+        if "details" in output:
+            saved.details[study] = output["details"]
+    return saved
+
+
+def _finish_unit(study: Study, candidate: Candidate) -> Finish:
+    trial, rows = study.final.trials[candidate], study.final.rows
+    residuals = trial.out_of_fold - rows.reference[rows.calibration]
+    half_width = None if rows.trained else interval_half_width(residuals)
+    return Finish(
+        **fit_fields(study.final, candidate, 0),
+        setting=trial.fit["setting"],
+        uncertainty=Uncertainty(trial.nested, rows.samples, half_width),
+        detailed=candidate == study.best,
+    )

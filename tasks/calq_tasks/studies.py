@@ -1,0 +1,101 @@
+"""A spec laid out as searches, each with its partitions, and run to its winner."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from calq.dataset import Dataset
+from calq.splits import NoSplit
+from calq_tasks.auto import automatic, simplest_of_the_best
+from calq_tasks.candidates import Candidate, baseline
+from calq_tasks.rows import Partition
+from calq_tasks.search import Score, Search, run_searches, sweep
+from calq_tasks.spec import JobSpec
+from calq_tasks.trials import Board, evaluate
+from calq_tasks.units import FanOut
+from calq_tasks.views import rows_of
+
+_AUTO_REPORTED_OVER_SPLITS = 10
+
+
+def partition_of(spec: JobSpec, dataset: Dataset, target: str) -> Partition:
+    by_kind = {"classification": True, "selection": not dataset.columns[target].numeric}
+    return Partition(
+        dataset=spec.dataset,
+        target=target,
+        categorical=by_kind.get(spec.kind, False),
+        where=tuple(spec.where.items()),
+        exclude=spec.exclude,
+        region=spec.region,
+        split=spec.split,
+        cv=spec.cv,
+        seed=spec.seed,
+    )
+
+
+@dataclass(eq=False)
+class Study:
+    """One search for one target, over all its splits."""
+
+    spec: JobSpec
+    dataset: Dataset
+    partition: Partition
+    contenders: dict[Board, list[Candidate]] = field(default_factory=dict)
+
+    @cached_property
+    def splits(self) -> list[Board]:
+        return [self._board(repeat=repeat) for repeat in range(self.spec.repeats)]
+
+    @cached_property
+    def final(self) -> Board:
+        """Where the saved models are fitted: with repeats, on all rows."""
+        return self._board(split=NoSplit()) if self.spec.repeats > 1 else self.splits[0]
+
+    @property
+    def boards(self) -> list[Board]:
+        return list(dict.fromkeys([*self.splits, self.final]))
+
+    @cached_property
+    def plain(self) -> Candidate:
+        return baseline(self.spec, self.final.rows)
+
+    def search(self, board: Board, scores: Mapping[Candidate, Score]) -> Search:
+        if self.spec.budget:
+            return automatic(self.spec, self.dataset, board.rows, self.plain, scores)
+        return sweep(self.spec, self.plain, scores)
+
+    def winner(self, board: Board) -> Candidate:
+        """The board's own winner, which none of its test rows has a say in."""
+        ranked = self.contenders[board]
+        return simplest_of_the_best(ranked, board.trials) if self.spec.budget else ranked[0]
+
+    @cached_property
+    def reported(self) -> list[Candidate]:
+        """The candidates that are reported over all splits."""
+        contenders = self.contenders[self.final]
+        if self.spec.budget and self.spec.repeats > 1:
+            leaders = contenders[:_AUTO_REPORTED_OVER_SPLITS]
+            return list(dict.fromkeys([*leaders, self.winner(self.final)]))
+        return contenders
+
+    @cached_property
+    def ranked(self) -> list[Candidate]:
+        return sorted(self.reported, key=lambda c: sum(b.trials[c].nested for b in self.splits))
+
+    @cached_property
+    def best(self) -> Candidate:
+        return self.winner(self.final) if self.spec.budget else self.ranked[0]
+
+    def _board(self, **changes: object) -> Board:
+        return Board(rows_of(self.partition.model_copy(update=changes), self.dataset))
+
+
+def run_studies(studies: Sequence[Study], fan_out: FanOut, baselines: bool = True) -> None:
+    boards = [(study, board) for study in studies for board in study.boards]
+    searches = {board: study.search(board, board.trials) for study, board in boards}
+    plain = [(board, study.plain) for study, board in boards if baselines]
+    contenders = run_searches(searches, plain, fan_out)
+    for study, board in boards:
+        study.contenders[board] = contenders[board]
+    elsewhere = ((board, each) for study, board in boards for each in study.reported)
+    evaluate(elsewhere, "leaders on every split", fan_out)

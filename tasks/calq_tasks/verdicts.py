@@ -1,0 +1,184 @@
+"""What a result means, in plain words."""
+
+from typing import Any
+
+from calq.errors import listing
+from calq.figures import rpd_band
+from calq_tasks.studies import Study
+
+Entry = dict[str, Any]
+_FEW_TEST_SAMPLES = 20
+_SAMPLES_FOR_AN_INTERVAL = 19
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f} %"
+
+
+def of_search(study: Study, target: Entry) -> str:
+    name = study.partition.target
+    sentences = [_classified(study, target) if "classes" in target else _predicted(study, target)]
+    if target["predictive"] is False:
+        sentences.insert(
+            0,
+            f"Nothing that was tried predicts {name} from these spectra: on unseen samples no "
+            "model is clearly better than a guess. Do not use these models.",
+        )
+    elif comparison := _against_plain(study, target):
+        sentences.append(comparison)
+    if target["acceptance"]:
+        failed = [c["criterion"] for c in target["acceptance"]["criteria"] if not c["passed"]]
+        sentences.append(
+            f"It fails the acceptance criteria ({listing(failed)})."
+            if failed
+            else "It passes the acceptance criteria."
+        )
+    return " ".join(sentences)
+
+
+def _where(study: Study, target: Entry) -> str:
+    samples = counted(target["rows"]["test_samples"], "test sample")
+    if study.spec.repeats > 1:
+        return f"Over {study.spec.repeats} random splits of {samples}, each split's own winner"
+    return f"On {samples} that had no part in choosing it, the best model"
+
+
+def _predicted(study: Study, target: Entry) -> str:
+    search, name = target["search"], study.partition.target
+    if not target["validation"]:
+        return (
+            f"With no test set, nested cross-validation puts the error of predicting {name} at "
+            f"{search['rmsecv_search']:.3g}."
+        )
+    sentence = f"{_where(study, target)} predicts {name} with an RMSEP of {search['rmsep']:.3g}"
+    if study.spec.repeats > 1:
+        sentence += f" on average (worst {search['spread']['rmsep']['worst']:.3g})"
+    elif interval := target["validation"]["rmsep_interval"]:
+        sentence += f" (95 % interval {interval[0]:.3g} to {interval[1]:.3g})"
+    if search["rpd"] is not None:
+        sentence += f". Its RPD of {search['rpd']:.1f} is {rpd_band(search['rpd'])}"
+    return sentence + "."
+
+
+def _classified(study: Study, target: Entry) -> str:
+    search, name = target["search"], study.partition.target
+    if not target["validation"]:
+        return (
+            f"With no test set, nested cross-validation gets {name} wrong for "
+            f"{percent(search['error_search'])} of the spectra."
+        )
+    low, high = target["validation"]["error_interval"]
+    if study.spec.repeats > 1:
+        spread = f" on average (worst {percent(search['spread']['error_test']['worst'])})"
+    else:
+        spread = f" (95 % interval {percent(low)} to {percent(high)})" if high > low else ""
+    error = percent(search["error_test"])
+    return f"{_where(study, target)} gets {name} wrong for {error} of the spectra{spread}."
+
+
+def _against_plain(study: Study, target: Entry) -> str | None:
+    baseline, comparison = target["baseline"], target["comparison"]
+    trained = study.final.rows.trained
+    plain = "PLS" if not trained else "PLS-DA" if trained > 1 else baseline["model"]["method"]
+    if comparison is None:
+        several = len(target["candidates"]) > 1 and study.best == study.plain
+        return f"It is plain {plain}: nothing else was clearly better." if several else None
+    figure = percent(baseline["error_test"]) if trained else f"{baseline['rmsep']:.3g}"
+    if not comparison["significant"]:
+        return f"Plain {plain} gives {figure}; the difference could be chance."
+    side = "better" if comparison["better"] else "worse"
+    p = "p < 0.001" if comparison["p"] < 0.001 else f"p = {comparison['p']:.2g}"
+    return f"That is {side} than plain {plain}, at {figure} ({p})."
+
+
+def row_notes(name: str, rows: Entry) -> list[str]:
+    notes = []
+    if rows["missing_reference"]:
+        notes.append(f"Left out for having no {name}: {counted(rows['missing_reference'], 'row')}.")
+    if twins := rows["twins_left_out"]:
+        notes.append(
+            "Left out of the calibration for sharing a sample id or a spectrum with a test row: "
+            f"{counted(len(twins), 'row')} ({listing(dict.fromkeys(twins))})."
+        )
+    return notes
+
+
+def notes(study: Study, target: Entry) -> list[str]:
+    rows, validation = target["rows"], target["validation"] or {}
+    notes = row_notes(study.partition.target, rows)
+    if suspects := list(dict.fromkeys(suspect["sample"] for suspect in target["suspects"])):
+        notes.append(
+            "Calibration samples that stand out, and are still in the model: "
+            f"{listing(suspects, 6)}. Check them; `exclude` leaves samples out."
+        )
+    for figure, finding in {
+        "bias": "The test set's bias differs significantly from 0.",
+        "slope": "The test set's slope differs significantly from 1.",
+        "sep": "The test set's SEP is significantly larger than the cross-validated error.",
+    }.items():
+        if (validation.get(f"{figure}_test") or {}).get("significant"):
+            notes.append(finding)
+    if 0 < validation.get("samples", 0) < _FEW_TEST_SAMPLES:
+        notes.append(
+            f"A test set of {counted(validation['samples'], 'sample')} gives rough figures."
+        )
+    if "classes" not in target and rows["calibration"] < _SAMPLES_FOR_AN_INTERVAL:
+        notes.append("With so few calibration rows, prediction intervals cover less than 95 %.")
+    return notes
+
+
+def of_selection(target: Entry, points: int) -> str:
+    kept = [f"{each['name']} keeps {len(each['variables'])}" for each in target["candidates"]]
+    return (
+        f"Of {points:,} variables, {listing(kept, 4)}. A selector's own RMSECV is optimistic: "
+        "run a calibration to learn how well the chosen variables predict."
+    )
+
+
+def of_robustness(target: Entry) -> str:
+    def described(design: Entry) -> str:
+        corrected = " with EPO" if design["correction"] == "epo" else ""
+        return f"{target['factor']} {listing(design['levels'])}{corrected}"
+
+    first, best = target["designs"][0], min(target["designs"], key=lambda design: design["worst"])
+    level = next(level for level, error in first["rmsep"].items() if error == first["worst"])
+    verdict = (
+        f"Calibrated at {described(first)}, the RMSEP on unseen samples is at worst "
+        f"{first['worst']:.3g}, at {level}."
+    )
+    if best is first:
+        return verdict + (" No other design does better." if len(target["designs"]) > 1 else "")
+    return (
+        f"{verdict} Calibrating at {described(best)} brings the worst down to {best['worst']:.3g}."
+    )
+
+
+def of_prediction(answer: Entry) -> str:
+    flagged = sum(row["outlier"] for row in answer["predictions"])
+    verdict = (
+        f"Predicted {answer['target']} for {counted(len(answer['predictions']), 'row')}, "
+        f"of which {flagged or 'none'} lay outside the calibration's limits."
+    )
+    if validation := answer["validation"]:
+        figure = (
+            f"the RMSEP is {validation['rmsep']:.3g}"
+            if "rmsep" in validation
+            else f"{percent(validation['error'])} are misclassified"
+        )
+        verdict += f" On the {validation['rows']:,} with a reference, {figure}."
+    return verdict
+
+
+def of_transfer(target: Entry) -> str:
+    best, pairs = target["best"], counted(len(target["pairs"]), "paired sample")
+    verdict = f"Transferred by {best['name']}, from {pairs}."
+    if target["error_before"] is not None:
+        verdict += (
+            f" The two instruments' predictions differed by {target['error_before']:.3g}, and on "
+            f"held-out pairs now differ by {best['error']:.3g} (root mean squares)."
+        )
+    return verdict + " Check the new model on samples with reference values."
