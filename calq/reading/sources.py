@@ -1,46 +1,180 @@
 """From what the caller gave to one dataset."""
 
-import csv
-import io
-from pathlib import Path
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from calq.dataset import Column, Dataset
-from calq.errors import InputError
-from calq.reading import Upload
+from calq.dataset import Column, Dataset, name_key
+from calq.errors import InputError, listing
+from calq.reading import Upload, limits
+from calq.reading.files import Unpacker
+from calq.reading.formats import read_file, read_frame, records_of
+from calq.reading.frames import frame_grid
+from calq.reading.joining import NoMatch, join
+from calq.reading.numerals import is_number
 from calq.reading.options import ReadOptions
+from calq.reading.parts import Part, Records, Spectra
+from calq.reading.records import no_id_column
+from calq.reading.sandbox import Sandbox
+from calq.reading.stacking import ascending, stack_records, stack_values
+
+_MOST_NOTES, _MOST_TABLES = 40, 100
 
 
 def read_sources(sources: Any, axis: Any, options: ReadOptions) -> Dataset:
-    source = sources[0]
-    if isinstance(source, list) and isinstance(source[0], str | Path | Upload):
-        source = source[0]
-    if not isinstance(source, str | Path | Upload):
-        spectra = np.atleast_2d(np.array(source, dtype=float))
-        x = np.arange(1.0, spectra.shape[1] + 1) if axis is None else np.array(axis, dtype=float)
-        order = np.argsort(x)
-        ids = tuple(str(row + 1) for row in range(len(spectra)))
-        return Dataset(spectra.take(order, axis=1), x[order], ids)
-    name = Path(source.name if isinstance(source, Upload) else source).name
-    try:
-        content = source.stream.read() if isinstance(source, Upload) else Path(source).read_bytes()
-        header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig")))
-        first = next(i for i, cell in enumerate(header) if cell[:1].isdigit())
-        x = np.array(header[first:], dtype=float)
-        order = np.argsort(x)
-        spectra = np.array([row[first:] for row in rows], dtype=float).take(order, axis=1)
-    except (ValueError, StopIteration, OSError, IndexError, csv.Error) as fault:
-        raise InputError(f"{name} is not a table of spectra ({fault}).") from None
-    cells = {header[i]: tuple(row[i] for row in rows) for i in range(first)}
-    key = "sample" if "sample" in cells else None
-    ids = cells.pop("sample", tuple(str(row + 1) for row in range(len(rows))))
+    unpacker = Unpacker()
+    spectra: list[Spectra] = []
+    tables: list[tuple[Records, bool]] = []
+    values = 0
+    # Absurd numbers in a damaged file overflow on the way to being refused.
+    with closing(Sandbox()) as sandbox, np.errstate(all="ignore"):
+        for part, listed in _parts(sources, axis, options, unpacker, sandbox):
+            if isinstance(part, Spectra):
+                spectra.append(ascending(part))
+                limits.within(
+                    values := values + part.values.size, limits.VALUES, "values", "The input"
+                )
+            else:
+                tables.append((part, listed))
+        if not spectra:
+            raise _no_spectra([table.name for table, _ in tables])
+        limits.within(len(tables), _MOST_TABLES, "tables that hold no spectra", "The input")
+        records = stack_records(spectra)
+        matrix, points = stack_values(spectra, options.resample, records.notes)
+
+    _check_ids(options.ids, [*(part.records for part in spectra), *(table for table, _ in tables)])
+    for table, listed in tables:
+        _add_references(records, spectra, table, listed, options)
+    if unpacker.passed_over:
+        records.notes.append(f"These files were not read: {listing(unpacker.passed_over)}.")
+    if name_key(options.ids or "") == "none" and name_key(records.id_column or "") != "none":
+        records.ids = records.id_column = None
+    notes = list(dict.fromkeys(records.notes))
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES // 2 : -_MOST_NOTES // 2] = [f"({len(notes) - _MOST_NOTES} more notes.)"]
     return Dataset(
-        spectra,
-        x[order],
-        ids,
-        {column: Column(values) for column, values in cells.items()},
-        tuple(f"{name}, row {row + 2}" for row in range(len(rows))),
-        {"layout": "one spectrum in each row", "sample_column": key, "notes": []},
+        matrix,
+        points,
+        tuple(records.ids or map(str, range(1, len(records) + 1))),
+        {name: Column(tuple(cells)) for name, cells in records.columns.items()},
+        tuple(records.places),
+        {
+            "layout": ", ".join(dict.fromkeys(part.layout for part in spectra)),
+            "sample_column": records.id_column,
+            "notes": notes,
+        },
+    )
+
+
+def _parts(
+    source: Any, axis: Any, options: ReadOptions, unpacker: Unpacker, sandbox: Sandbox
+) -> Iterator[tuple[Part, bool]]:
+    """Each part, and whether it merely came along in a folder or zip."""
+    if isinstance(source, str | os.PathLike | Upload):
+        for file in unpacker.files(source):
+            for part in read_file(file, options, sandbox):
+                records_of(part).file = file.path
+                yield part, file.listed
+    elif isinstance(source, list | tuple) and not _holds_numbers(source):
+        for one in source:
+            yield from _parts(one, axis, options, unpacker, sandbox)
+    elif hasattr(source, "iloc") and hasattr(source, "columns") and axis is None:
+        yield read_frame(frame_grid(source, "The data frame"), "The data frame", options), False
+    elif hasattr(source, "iloc") and axis is None:
+        # A series is one spectrum along its index, or one reference for each sample.
+        along = all(isinstance(label, Real) and label > 100 for label in source.index)
+        frame = (
+            source.to_frame().T if along and not isinstance(source.name, str) else source.to_frame()
+        )
+        yield from _parts(frame, axis, options, unpacker, sandbox)
+    else:
+        yield _array(source, axis, options), False
+
+
+def _holds_numbers(items: Any) -> bool:
+    first = items[0] if len(items) else None
+    if isinstance(first, list | tuple):
+        return bool(first) and isinstance(first[0], Real) and isinstance(items, list)
+    return isinstance(first, Real)
+
+
+def _array(source: Any, axis: Any, options: ReadOptions) -> Spectra:
+    try:
+        if np.iscomplexobj(source):
+            raise TypeError
+        values = np.ma.filled(np.ma.array(source, dtype=np.float64, ndmin=2, copy=True), np.nan)
+        points = None if axis is None else np.array(axis, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            "Give paths, a data frame, or spectra as rows of numbers that are all equally long."
+        ) from None
+    values = values.T if options.layout == "columns" else values
+    if values.ndim != 2 or not values.size:
+        raise InputError(f"The spectra must be rows × points, not of shape {values.shape}.")
+    if points is None:
+        points = np.arange(1.0, values.shape[1] + 1)
+    if points.shape != values.shape[1:]:
+        raise InputError(
+            f"The axis has {points.size} values, but each spectrum has {values.shape[1]}.", "axis"
+        )
+    places = [f"Row {row + 1}" for row in range(len(values))]
+    if np.isnan(values).any():
+        row, point = np.argwhere(np.isnan(values))[0]
+        raise InputError(f"{places[row]}: the value at {points[point]:g} is missing.")
+    return Spectra(values, points, Records("The array", places), "one spectrum in each row")
+
+
+def _add_references(
+    records: Records, spectra: list[Spectra], table: Records, listed: bool, options: ReadOptions
+) -> None:
+    numeric = any(
+        2 * sum(map(is_number, cells[:100])) > len(cells[:100]) for cells in table.columns.values()
+    )
+    try:
+        if not table.columns or not table.places:
+            raise NoMatch(f"{table.name} holds neither spectra nor references.")
+        if (
+            table.sheet
+            and not numeric
+            and len(table.columns) == 1
+            and table.ids is None
+            and len(table) < 4
+        ):
+            raise NoMatch(f"{table.name} holds only notes.")
+        join(records, spectra, table, options.join)
+    except NoMatch as fault:
+        # A sheet of notes or a text that came along in a folder is no reason to refuse the data.
+        aside = (table.sheet and (records.columns or not numeric)) or (
+            listed and not numeric and table.places
+        )
+        if not aside or (
+            options.references and name_key(options.references) == name_key(table.sheet or "")
+        ):
+            raise InputError(str(fault), fault.field) from None
+        records.notes.append(f"{table.name} was left out" + (f". {fault}" if numeric else "."))
+
+
+def _check_ids(wanted: str | None, each: list[Records]) -> None:
+    if not wanted or name_key(wanted) == "none":
+        return
+    found = [records.id_column for records in each if records.id_column]
+    if not {name_key(wanted), "firstcolumn" if name_key(wanted) == "column1" else ""} & set(
+        map(name_key, found)
+    ):
+        names = dict.fromkeys([*found, *(name for records in each for name in records.columns)])
+        raise no_id_column(wanted, list(names))
+
+
+def _no_spectra(names: list[str]) -> InputError:
+    if not names:
+        return InputError("There is no file to read. Give a file of spectra, a folder or a zip.")
+    return InputError(
+        f"No spectra were found in {listing(names)}. calq looks for wavelengths along a header row "
+        'or down a first column. If there are spectra, set the option "spectra" to their first and '
+        'last column, or the option "layout" to rows or columns.',
+        "spectra",
     )

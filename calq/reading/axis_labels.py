@@ -1,0 +1,139 @@
+"""Which cells name points of the spectral axis, and whether numbers look like an axis."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from calq.arrays import Floats
+from calq.reading.numerals import Decimal, is_number, read_numbers, rough_number
+from calq.reading.vocabulary import id_rank, letters, names_axis
+
+_UNIT = re.compile(
+    r"[\s_.(\[（]*(nm|[uµμ]m|cm ?\^?[-−._]?1|cm⁻¹|1/cm|/cm|cm)[)\]）.]*$", re.IGNORECASE
+)
+_LABEL = re.compile(r"(.*?)([0-9]+(?:[.,][0-9]+)*(?:[eE][+-][0-9]+)?)(\D*)")
+_UNDERSCORED = re.compile(r"([xX]_?)([0-9]+)_([0-9]+)")  # MATLAB's and R's safe name for 908.1
+_PREFIXES = {"v", "w", "var", "ch", "b", "nir", "mir", "ir", "spc", "spec", "abs", "a", "r"}
+PLAIN = ("", "")
+Pattern = tuple[str, str]
+
+
+def split_label(cell: str) -> tuple[Pattern, str] | None:
+    """The text around a label's number, and the number: "NIR.900 nm" is ("nir.", ""), "900"."""
+    if is_number(cell):
+        return PLAIN, cell
+    if len(cell) > 80:
+        return None
+    bare = _UNIT.sub("", cell)
+    if is_number(bare):
+        return PLAIN, bare
+    if match := _UNDERSCORED.fullmatch(bare):
+        return (match[1].casefold(), ""), f"{match[2]}.{match[3]}"
+    match = _LABEL.fullmatch(bare)
+    if match and is_number(match[2]):
+        return (match[1].casefold().strip(), match[3].casefold().strip()), match[2]
+    return None
+
+
+def has_unit(cell: str) -> bool:
+    return len(cell) <= 80 and bool(_UNIT.search(cell))
+
+
+def names_points(pattern: Pattern) -> bool:
+    """Whether labels with this text around their numbers are usual for a spectrum's points."""
+    return letters(pattern[0]) in _PREFIXES or names_axis(pattern[0])
+
+
+def names_samples(pattern: Pattern) -> bool:
+    return id_rank(pattern[0]) in (0, 1, 2)
+
+
+@dataclass(frozen=True)
+class Run:
+    """Neighbouring cells that are labels of one pattern. Empty cells between them give NaN."""
+
+    span: range
+    pattern: Pattern
+    values: Floats
+    unit: bool
+
+    @property
+    def known(self) -> Floats:
+        return self.values[np.isfinite(self.values)]
+
+
+def find_runs(cells: Sequence[str], decimal: Decimal) -> list[Run]:
+    """Longest first."""
+    labels = [(column, split_label(cell)) for column, cell in enumerate(cells) if cell]
+    runs = []
+    for pattern, members in groupby(labels, lambda item: item[1] and item[1][0]):
+        found = {column: label[1] for column, label in members if label}
+        if pattern is None:
+            continue
+        span = range(min(found), max(found) + 1)
+        values = np.array([_rough(found.get(column, ""), decimal) for column in span])
+        if len(span) > 3 and values[0] == 0 and values[1] > 20 * abs(values[2] - values[1]):
+            span, values = span[1:], values[1:]  # A matrix has a zero in its corner.
+        runs.append(Run(span, pattern, values, has_unit(cells[span.start])))
+    return sorted(runs, key=lambda run: -len(run.known))
+
+
+def axis_values(cells: Sequence[str], decimal: Decimal, place: Callable[[int], str]) -> Floats:
+    """Each label's exact number; NaN for a cell that is no label."""
+    numbers = [label[1] if (label := split_label(cell)) else "" for cell in cells]
+    return read_numbers(numbers, decimal, place)
+
+
+def _rough(cell: str, decimal: Decimal) -> float:
+    return float(cell) if cell.isascii() and cell.isdigit() else rough_number(cell, decimal)
+
+
+def counts(values: Floats) -> bool:
+    """0, 1, 2, ... or 1, 2, 3, ...: positions, not measurements."""
+    return len(values) > 0 and values.min() in (0, 1) and steps_by_one(values)
+
+
+def steps_by_one(values: Floats) -> bool:
+    steps = np.diff(np.sort(values))
+    return bool((values % 1 == 0).all() and 4 * (steps == 1).sum() >= 3 * len(steps))
+
+
+def ordered(values: Floats) -> bool:
+    """All but a few steps go one way."""
+    steps = np.diff(values)
+    return bool(max((steps > 0).sum(), (steps < 0).sum()) >= 0.9 * len(steps))
+
+
+def regular(values: Floats, tolerance: float = 0.35) -> bool:
+    """Once sorted, most steps are about as wide as the next."""
+    steps = np.diff(np.sort(values))
+    alike = np.abs(np.diff(steps)) < tolerance * np.maximum(steps[1:], steps[:-1])
+    return len(steps) > 1 and bool(alike.mean() >= 0.7)
+
+
+def physical(values: Floats) -> bool:
+    """In the range of wavelengths in nm and of wavenumbers."""
+    return bool(values.max() >= 180 and values.max() <= 60_000 and not counts(values))
+
+
+def reciprocal(first: Floats, second: Floats) -> bool:
+    """Wavelengths and wavenumbers of the same points."""
+    return any(np.allclose(first * second, product, rtol=0.02) for product in (1e7, 1e4))
+
+
+def roughness(block: Floats) -> float:
+    """The typical second difference along the rows of a block."""
+    bends = np.abs(np.diff(block, n=2, axis=1))
+    bends = bends[np.isfinite(bends)]
+    return float(bends.mean()) if bends.size else np.nan
+
+
+def smoother_way(block: Floats) -> str | None:
+    """Spectra are smooth along their axis, and jump from one sample to the next."""
+    along, across = roughness(block), roughness(block.T)
+    if min(block.shape) < 4:
+        return None
+    return "rows" if 3 * along < across else "columns" if 3 * across < along else None

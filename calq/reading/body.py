@@ -1,0 +1,193 @@
+"""The rows below a table's header, with the numbers parsed in bulk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+
+import numpy as np
+
+from calq.arrays import Floats
+from calq.errors import InputError
+from calq.reading import limits
+from calq.reading.columns import is_missing_number
+from calq.reading.numerals import is_number, read_numbers
+from calq.reading.parts import quoted
+from calq.reading.sheet import JOINT, Cut, Sheet
+from calq.reading.vocabulary import names_summary
+
+_BATCH_VALUES = 100_000
+_ARROW_PAYS_FROM = 1_000_000  # Its parser is several times faster, but takes 0.1 s to import.
+
+
+@dataclass
+class Body:
+    numbers: Floats
+    """The cells inside the span. NaN marks an empty or missing one."""
+    rows: list[int]
+    cells: dict[int, list[str]]
+    """The other columns, by index."""
+    skipped: list[int] = field(default_factory=list)
+    """Rows of comments, totals or a repeated header."""
+
+
+def read_body(sheet: Sheet, first: int, span: range, names: Sequence[str], width: int) -> Body:
+    """`names` are the columns' names, and `width` is how many cells a text file's row may have."""
+    values = bytearray()  # It grows in place, where a list of arrays would be copied to join it.
+    rows: list[int] = []
+    skipped: list[int] = []
+    outside: list[list[str]] = []
+    batch: list[Cut] = []
+    header = (list(names[: span.start]), list(names[span.stop :]))
+    needed = max((index + 1 for index, name in enumerate(names) if name), default=0)
+    needed = max(needed, span.stop) if span else 0
+    others = [*range(span.start), *range(span.stop, width)]
+
+    def flush() -> None:
+        limits.within(len(rows), limits.ROWS, "rows", sheet.name)
+        limits.within(len(rows) * len(span), limits.VALUES, "values", sheet.name)
+        limits.within(len(rows) * len(others), limits.REFERENCE_CELLS, "other cells", sheet.name)
+        if batch and span:
+            large = len(rows) * len(span) > _ARROW_PAYS_FROM
+            values.extend(_parse(batch, sheet, span, names, large).tobytes())
+        batch.clear()
+
+    for cut in sheet.cuts(first, span):
+        if not _plainly_data(cut):
+            filled = [cell for cell in _all_cells(cut) if cell]
+            if not filled:
+                continue
+            if _is_remark(filled, cut, len(span), width) or _repeats(cut, span, names):
+                skipped.append(cut.number)
+                continue
+        elif any(header[0]) and (cut.before, cut.after) == header and _repeats(cut, span, names):
+            skipped.append(cut.number)
+            continue
+        if sheet.separator and cut.width != width:
+            _check_width(cut, sheet, span, needed, width)
+        rows.append(cut.number)
+        cells = cut.before + cut.after
+        outside.append(cells + [""] * (len(others) - len(cells)))
+        batch.append(cut)
+        if len(batch) * width >= _BATCH_VALUES:
+            flush()
+    flush()
+
+    count = len(rows)
+    while count > 1 and names_summary(next(filter(None, outside[count - 1]), "")):
+        count -= 1
+    if count < len(rows) and names_summary(next(filter(None, outside[0]), "")):
+        count = len(rows)  # A table of nothing but means is still a table.
+    numbers = np.frombuffer(values).reshape(len(rows), len(span))[:count]
+    columns = {column: [row[at] for row in outside[:count]] for at, column in enumerate(others)}
+    return Body(numbers, rows[:count], columns, skipped + rows[count:])
+
+
+def _plainly_data(cut: Cut) -> bool:
+    if not isinstance(cut.inside, str):
+        return True
+    opening = cut.inside[:40].partition(JOINT)[0].strip()
+    return (
+        bool(cut.before or JOINT in cut.inside)
+        and is_number(opening)
+        and "#" not in "".join(cut.before[:1])
+    )
+
+
+def _all_cells(cut: Cut) -> list[str]:
+    inside = cut.inside.split(JOINT) if isinstance(cut.inside, str) else map(repr, cut.inside)
+    return [*cut.before, *(cell.strip() for cell in inside), *cut.after]
+
+
+def _is_remark(filled: list[str], cut: Cut, points: int, width: int) -> bool:
+    """Text that stands between or below the rows of data."""
+    numbers = sum(map(is_number, filled))
+    if filled[0].startswith(("#", "//")) and not is_missing_number(filled[0]):
+        # "#12" may be a sample's id, so a comment must not have the shape of a row.
+        return numbers < points or (not points and (len(filled) != width or " " in filled[0][:2]))
+    if not points:
+        return len(filled) == 1 and width > 1 and filled[0].count(" ") > 2
+    if names_summary(filled[0]) and numbers < points:
+        return True
+    return not is_number(filled[0]) and numbers == 0 and 2 * len(filled) <= max(width, 2)
+
+
+def _repeats(cut: Cut, span: range, names: Sequence[str]) -> bool:
+    """Files that were pasted together repeat their header."""
+    if isinstance(cut.inside, str):
+        return list(filter(None, _all_cells(cut))) == list(filter(None, names))
+    return False
+
+
+def _check_width(cut: Cut, sheet: Sheet, span: range, needed: int, width: int) -> None:
+    if cut.width < needed or (cut.width > width and any(_all_cells(cut)[needed or width :])):
+        cause = (
+            "A cell is lost or the file is cut short: mend the row or remove it."
+            if cut.width < needed
+            else "If a cell holds the separator, put the cell in quotation marks."
+        )
+        raise InputError(
+            f"{sheet.place(cut.number)} has {cut.width} cells, but the table has {width} columns. "
+            + cause
+        )
+
+
+def _parse(
+    batch: list[Cut], sheet: Sheet, span: range, names: Sequence[str], large: bool
+) -> Floats:
+    numbers = np.full((len(batch), len(span)), np.nan)
+    written = [isinstance(cut.inside, str) for cut in batch]
+    for row, cut in enumerate(batch):
+        if not written[row]:
+            numbers[row] = cut.inside
+    lines = [str(cut.inside) for cut in compress(batch, written)]
+    if lines and (parsed := _in_bulk(lines, sheet.decimal.mark, len(span), large)) is not None:
+        numbers[written] = parsed
+    for row in np.flatnonzero(~np.isfinite(numbers).all(axis=1)).tolist():
+        numbers[row] = _cell_by_cell(batch[row], sheet, span, names)
+    return numbers
+
+
+def _in_bulk(lines: list[str], mark: str, points: int, large: bool) -> Floats | None:
+    """None if some cell is not a plain number."""
+    text = JOINT.join(lines)
+    if mark == ",":
+        if "." in text:
+            return None
+        text = text.replace(",", ".")
+    if not text.strip(f"{JOINT} "):
+        return None
+    try:
+        if large:
+            import pyarrow as pa
+            import pyarrow.compute as pc
+
+            cells = pc.split_pattern(pa.scalar(text), JOINT).values
+            cells = pc.ascii_trim_whitespace(cells) if " " in text else cells
+            parsed = np.frombuffer(cells.cast(pa.float64()).buffers()[1], count=len(cells))
+        else:
+            parsed = np.loadtxt([text], delimiter=JOINT, comments=None)
+        return parsed.reshape(len(lines), points)
+    except ValueError:
+        return None
+
+
+def _cell_by_cell(cut: Cut, sheet: Sheet, span: range, names: Sequence[str]) -> Floats:
+    cells = [cell.strip() for cell in str(cut.inside).split(JOINT)]
+    if len(cells) != len(span):
+        raise limits.damaged(sheet.place(cut.number), "it holds a control character")
+
+    def place(index: int) -> str:
+        column = span[index]
+        return sheet.place(cut.number, (names[column] if column < len(names) else "") or column)
+
+    numbers = np.full(len(cells), np.nan)
+    filled = [index for index, cell in enumerate(cells) if cell]
+    texts = [cells[index] for index in filled]
+    numbers[filled] = read_numbers(texts, sheet.decimal, lambda index: place(filled[index]))
+    for index in np.flatnonzero(~np.isfinite(numbers)).tolist():
+        if cells[index].casefold() not in ("", "na", "nan", "#n/a"):
+            raise InputError(
+                f"{place(index)}: {quoted(cells[index])} is not a number. "
+                "Fix the cell or remove the row."
+            )
+    return numbers

@@ -1,0 +1,164 @@
+"""A table with one spectrum in each row."""
+
+import numpy as np
+
+from calq.errors import InputError
+from calq.reading import axis_labels as labels
+from calq.reading.layout import FEWEST_UNNAMED_POINTS, AxisRow, Layout, numeric_share
+from calq.reading.numerals import is_number
+from calq.reading.options import ReadOptions
+from calq.reading.parts import Spectra, quoted
+from calq.reading.records import make_records
+from calq.reading.sheet import Row, spread
+from calq.reading.tables import (
+    check_complete,
+    check_edges,
+    column_names,
+    read_table_body,
+    stated_span,
+)
+
+_SET_SPECTRA = 'set the option "spectra" to the first and last column of the spectra, as in'
+
+
+def read_rows(layout: Layout, options: ReadOptions) -> Spectra:
+    sheet = layout.sheet
+    notes: list[str] = []
+    header, first = _header(layout, notes)
+    names = column_names(layout, header, first) if header else []
+    runs = labels.find_runs(names, sheet.decimal) if layout.axis_row or options.spectra else []
+    if options.spectra:
+        span = stated_span(options.spectra, names, max(len(names), first.extent), sheet.name)
+    elif header and runs:
+        span = _labelled_span(runs, names, layout, header)
+    else:
+        span = _numeric_span(layout, first)
+
+    body = read_table_body(sheet, first, span, names, notes)
+    axis = labels.axis_values(
+        names[span.start : span.stop],
+        sheet.decimal,
+        lambda index: sheet.place(header.number if header else 0, span[index]),
+    )
+    values = body.numbers
+    if len(axis) < len(span) or np.isnan(axis).all():
+        axis = np.arange(1.0, len(span) + 1)
+    elif np.isnan(axis).any():
+        used = np.isfinite(values).any(axis=0)
+        if (nameless := np.flatnonzero(np.isnan(axis) & used)).size:
+            raise InputError(
+                f"{sheet.place(header.number if header else 0, span[nameless[0]])}: "
+                f"{quoted(names[span[nameless[0]]])} is not a wavelength. Fix the column's name."
+            )
+        values, axis = values[:, np.isfinite(axis)], axis[np.isfinite(axis)]
+
+    places = [sheet.place(row) for row in body.rows]
+    if (repeats := np.flatnonzero((values[:, [0, -1]] == axis[[0, -1]]).all(axis=1))).size:
+        repeats = repeats[(values[repeats] == axis).all(axis=1)]
+        if header and repeats.size:
+            raise InputError(f"{places[repeats[0]]} repeats the axis. Remove the row.")
+    check_complete(values, lambda row, point: f"{places[row]}, column {axis[point]:g}")
+    if labels.counts(axis):
+        notes.append(f"{sheet.name} gives no wavelengths, so its points are numbered.")
+        if not options.spectra:
+            check_edges(values, span, sheet.name)
+    elif options.spectra:
+        for column in (column for run in runs[:1] for column in run.span):
+            body.cells.pop(column, None)  # Wavelengths that were left out are not references.
+    beside = body.cells.get(span.stop, [""])
+    if (
+        header
+        and not options.spectra
+        and not any(names[span.stop :])
+        and all(map(is_number, beside))
+    ):
+        raise InputError(
+            f"{sheet.place(header.number, span.stop)} has no name, so the names may be shifted "
+            f"against the values. Name the column, or {_SET_SPECTRA} 2:{span.stop}.",
+            "spectra",
+        )
+
+    columns = [(names[at] if at < len(names) else "", cells) for at, cells in body.cells.items()]
+    records = make_records(sheet.name, places, columns, sheet.decimal, options)
+    records.notes[:0] = notes
+    return Spectra(values, axis, records, "one spectrum in each row")
+
+
+def _header(layout: Layout, notes: list[str]) -> tuple[Row | None, Row]:
+    """The row of names, if there is one, and the first row of data."""
+    found = layout.axis_row
+    if found is None:
+        first = layout.first_numbers
+        above = [row for row in layout.table if row.number < first.number]
+        return (above[-1 if layout.header is None else 0] if above else None), first
+    header = found.row
+    for row in (row for row in layout.rows if row.number > found.row.number):
+        inside = [row[column] for column in spread(found.run.span, 20)]
+        if other := _second_axis(layout, found, row):
+            if labels.counts(found.run.known) and layout.header is None:
+                header = Row(
+                    row.number,
+                    [
+                        row[at] if at in found.run.span else header[at] or row[at]
+                        for at in range(len(header.cells))
+                    ],
+                )
+            notes.append(
+                f"{layout.sheet.name} has an axis in row {found.row.number} and in row {other}; "
+                f'row {header.number} was used. The option "header" chooses between them.'
+            )
+        elif any(map(is_number, inside)) or (numeric_share(row) > 0 and row.filled > 1):
+            return header, row
+    raise InputError(f"{layout.sheet.name} has a header but no spectra below it.")
+
+
+def _second_axis(layout: Layout, found: AxisRow, row: Row) -> int | None:
+    """The same points in another unit, or their wavelengths below their numbers."""
+    columns = list(spread(found.run.span, 50))
+    first = found.run.values[[column - found.run.span.start for column in columns]]
+    second = layout.numbers(row, columns)
+    if len(columns) < 3 or not np.isfinite(second).all() or not labels.ordered(second):
+        return None
+    numbered = labels.counts(found.run.known) and labels.physical(second)
+    numbered = numbered and labels.regular(second, 0.05) and row is not layout.rows[-1]
+    if numbered:
+        last = layout.numbers(layout.table[-1], columns)
+        numbered = not (labels.ordered(last) and labels.physical(last))
+    counted = np.array_equal(second, np.array(columns) - columns[0] + 1.0) and len(columns) > 8
+    return row.number if numbered or counted or labels.reciprocal(first, second) else None
+
+
+def _labelled_span(runs: list[labels.Run], names: list[str], layout: Layout, header: Row) -> range:
+    main, *others = runs
+    ends = f"{names[main.span[0]]}:{names[main.span[-1]]}"
+    for other in others:
+        same = other.pattern == main.pattern
+        if same or len(other.known) >= FEWEST_UNNAMED_POINTS:
+            before, after = sorted((main.span, other.span), key=lambda span: span.start)
+            if same:
+                raise InputError(
+                    f"{layout.sheet.place(header.number, before.stop)}: {quoted(names[before.stop])}"
+                    f" stands among the wavelengths. Fix or move it, or {_SET_SPECTRA} {ends}.",
+                    "spectra",
+                )
+            raise InputError(
+                f"{layout.sheet.name} has two sets of spectra, from {quoted(names[before.start])} "
+                f"and from {quoted(names[after.start])}. To choose one, {_SET_SPECTRA} {ends}.",
+                "spectra",
+            )
+    return main.span
+
+
+def _numeric_span(layout: Layout, first: Row) -> range:
+    """With no axis to go by, the spectra are the longest run of columns of numbers."""
+    numeric = "".join("n" if is_number(cell) else " " for cell in first.cells)
+    longest = max(numeric.split(), key=len, default="")
+    if len(longest) < 2:
+        raise InputError(f"{layout.sheet.name} has no row of numbers that could be a spectrum.")
+    start = numeric.index(longest)
+    rows = [row for row in layout.table if row.number >= first.number]
+    whole = [all(row[at].isdigit() for row in rows) for at in (start, start + len(longest) - 1)]
+    leading = [row[start] for row in rows]
+    if whole == [True, False] and len(rows) > 3 and len(set(leading)) == len(leading):
+        return range(start + 1, start + len(longest))  # Row numbers or ids.
+    return range(start, start + len(longest))

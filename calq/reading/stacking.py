@@ -1,0 +1,150 @@
+"""The spectra of several files as one matrix, along one ascending axis."""
+
+from collections import Counter
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from calq.arrays import Floats
+from calq.dataset import name_key
+from calq.errors import InputError
+from calq.reading import limits
+from calq.reading.parts import Records, Spectra
+
+_SAME_POINT = 0.02  # Of a step: rounding in the files, not another calibration of the axis.
+
+
+def ascending(part: Spectra) -> Spectra:
+    """The part along its sorted axis, less the points that are blank in all its spectra."""
+    name, axis, values = part.records.name, part.axis, part.values
+    limits.within_shape(*values.shape, name)
+    if not np.isfinite(axis).all():
+        raise InputError(f"{name}: the axis has a value that is not a number.")
+    order = np.argsort(axis, kind="stable")
+    steps = np.diff(axis)
+    if (twice := np.flatnonzero(np.diff(axis[order]) == 0)).size:
+        first, second = order[twice[0] : twice[0] + 2] + 1
+        raise InputError(
+            f"{name}: {axis[first - 1]:g} is on the axis twice, as points {first} and {second}. "
+            "Give each point once, with enough digits to tell it from the next."
+        )
+    if (steps > 0).any() and (steps < 0).any():
+        part.records.notes.append(f"{name}: the axis was out of order, and was sorted.")
+    if not np.isfinite(values.sum()):
+        blank = np.isnan(values).all(axis=0)
+        faulty = ~np.isfinite(values) & ~blank
+        if faulty.any():
+            row, point = np.unravel_index(np.argmax(faulty), faulty.shape)
+            raise InputError(
+                f"{part.records.places[row]}: the value at {axis[point]:g} is not a number. "
+                "Fix or remove that spectrum."
+            )
+        if blank.any():
+            part.records.notes.append(
+                f"{name}: {blank.sum()} of the points, between {axis[blank].min():g} and "
+                f"{axis[blank].max():g}, are blank in every spectrum and were left out."
+            )
+        order = order[~blank[order]]
+    if len(order) < 2:
+        raise InputError(f"{name} has fewer than two points, so it holds no spectrum.")
+    if not np.array_equal(order, np.arange(len(axis))):
+        part.axis, part.values = axis[order], values.take(order, axis=1)
+    return part
+
+
+def stack_values(parts: list[Spectra], resample: bool, notes: list[str]) -> tuple[Floats, Floats]:
+    """The spectra, and their axis."""
+    first = parts[0]
+    known = [part for part in parts if part.quantity]
+    for part in known:
+        if part.quantity != known[0].quantity:
+            raise InputError(
+                f"{known[0].records.name} holds {known[0].quantity} and {part.records.name} holds "
+                f'{part.quantity}. Convert one, or choose one with the option "signal".',
+                "signal",
+            )
+    axis = first.axis
+    differing = [part for part in parts if not _same_axis(part.axis, axis)]
+    if differing and not resample:
+        raise InputError(
+            f"The axes differ: {_extent(first)}, but {_extent(differing[0])}. Set the option "
+            '"resample" to interpolate onto the range that they share, "signal" to read one block '
+            'of a file, or "references" to the file or sheet that holds no spectra.',
+            "resample",
+        )
+    if differing:
+        low, high = max(part.axis[0] for part in parts), min(part.axis[-1] for part in parts)
+        axis = axis[(axis >= low) & (axis <= high)]
+        if len(axis) < 2:
+            raise InputError(
+                f"The axes share no range: {_extent(first)}, but {_extent(differing[0])}. "
+                'Read them apart; the option "signal" chooses one block of a file.',
+                "signal",
+            )
+        notes.append(
+            f"The axes differ, so the spectra were interpolated onto that of {first.records.name}, "
+            f"from {axis[0]:g} to {axis[-1]:g}."
+        )
+    limits.within_shape(sum(len(part.values) for part in parts), len(axis), "The input")
+    blocks = [
+        np.array([np.interp(axis, part.axis, row) for row in part.values])
+        if differing
+        else part.values
+        for part in parts
+    ]
+    return np.ascontiguousarray(np.concatenate(blocks) if blocks[1:] else blocks[0]), axis
+
+
+def stack_records(parts: list[Spectra]) -> Records:
+    """A file with one spectrum and no id is a sample of the file's name."""
+    each = [part.records for part in parts]
+    stacked = Records(each[0].name if len(each) == 1 else "the spectra", [])
+    stacked.index = each[0].index if len(each) == 1 else None
+    rows = sum(map(len, each))
+    spelled: dict[str, str] = {}
+    for records in each:
+        start = len(stacked.places)
+        for name, cells in records.columns.items():
+            name = spelled.setdefault(name_key(name), name) if each[1:] else name
+            if name not in stacked.columns:
+                cell_count = rows * (len(stacked.columns) + 1)
+                limits.within(cell_count, limits.REFERENCE_CELLS, "reference cells", "The input")
+                stacked.columns[name] = [""] * rows
+            stacked.columns[name][start : start + len(cells)] = cells
+        stacked.places += records.places
+        stacked.notes += records.notes
+
+    rows_in: Counter[str] = Counter()
+    for records in each:
+        rows_in[records.file or records.name] += len(records)
+    stems = Counter(stem(path) for path in rows_in)
+    if any(one.ids or (one.file and rows_in[one.file] == 1) for one in each):
+        stacked.ids = []
+        stacked.id_column = next((one.id_column for one in each if one.ids), "file name")
+        for records in each:
+            path = records.file or records.name
+            label = stem(path) if stems[stem(path)] == 1 else path
+            alone = rows_in[path] == 1
+            stacked.ids += records.ids or ([label] if alone else records.places)
+
+    folders = [PurePosixPath(one.file or "").parent.name for one in each for _ in one.places]
+    if len(set(folders)) > 1 and "folder" not in spelled:
+        stacked.columns["folder"] = folders
+    return stacked
+
+
+def stem(path: str) -> str:
+    """A file's name less its extension. OPUS numbers its files instead, and the number stays."""
+    name = PurePosixPath(path)
+    return name.name if name.suffix[1:].isdigit() else name.stem
+
+
+def _same_axis(axis: Floats, first: Floats) -> bool:
+    return len(axis) == len(first) and bool(
+        (np.abs(axis - first) <= _SAME_POINT * np.gradient(first)).all()
+    )
+
+
+def _extent(part: Spectra) -> str:
+    axis = part.axis
+    return f"{part.records.name} has {len(axis)} points from {axis[0]:.8g} to {axis[-1]:.8g}"

@@ -1,0 +1,194 @@
+"""A text file as a sheet: its encoding, its separator and its rows."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import BinaryIO
+
+from calq.errors import InputError
+from calq.reading import limits
+from calq.reading.numerals import Decimal, is_number
+from calq.reading.options import ReadOptions
+from calq.reading.sheet import JOINT, Cut, Row, Sheet, sampled_cells, spread, take_head
+
+_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "cp1252", "cp1251", "cp932", "gb18030"]
+_WORDS = re.compile(rb"[^\r\n,;\t\"]*+")
+_CHUNK, _SAMPLE = 2**20, 2**15
+_SPARE_LINES = 10_000
+
+
+class TextSheet(Sheet):
+    separator: str
+
+    def __init__(self, name: str, stream: BinaryIO, options: ReadOptions) -> None:
+        self.name = name
+        sample = _survey(stream, name)
+        self.encoding = options.encoding or _encoding(sample, name)
+        self._number = 0
+        self._lines = self._read_lines(stream)
+
+        opening, size = [], 0
+        for line in self._lines:
+            opening.append(line)
+            size += len(line)
+            if len(opening) >= 400 or size > _CHUNK:
+                break
+        self.separator = _separator(opening, options.separator)
+        if opening and re.fullmatch(r'"?sep=."?[,;\t]*\n', opening[0]):
+            opening[0] = "\n"
+        self._lines = chain(opening, self._lines)
+        self.head = take_head(map(self._row, self._lines), options.header or 0)
+        usual = "," if self.separator == ";" else "."
+        self.decimal = Decimal.of(sampled_cells(self.head), options.decimal, usual)
+
+    def cuts(self, first: int, span: range) -> Iterator[Cut]:
+        yield from (Cut.of(row, span) for row in self.head if row.number >= first)
+        separator, start, stop = self.separator, span.start, span.stop
+        for line in self._lines:
+            width = line.count(separator) + 1
+            if '"' in line or separator == " " or not start < stop <= width <= limits.COLUMNS:
+                yield Cut.of(self._row(line), span)
+                continue
+            # Most of the time goes here, so the spectrum is never split into Python strings.
+            self._number += 1
+            *before, rest = line.split(separator, start)
+            inside, *after = rest.rsplit(separator, width - stop)
+            yield Cut(
+                self._number,
+                width,
+                [cell.strip() for cell in before],
+                inside.replace(separator, JOINT).rstrip("\n"),
+                [cell.strip() for cell in after],
+            )
+
+    def _row(self, line: str) -> Row:
+        self._number += 1
+        number = self._number
+        if self.separator == " ":
+            line = line.strip().replace("\t", " ")
+        else:
+            limits.within(line.count(self.separator), limits.COLUMNS, "columns", self.name)
+        if '"' not in line or (line.startswith("#") and line.count('"') % 2):
+            cells = line.split(self.separator if self.separator != " " else None)
+        else:
+            cells = self._quoted_cells(line, number)
+        limits.within(len(cells), limits.COLUMNS, "columns", self.name)
+        return Row(number, [cell.strip() for cell in cells])
+
+    def _quoted_cells(self, line: str, number: int) -> list[str]:
+        reader = csv.reader(
+            chain([line], self._lines), delimiter=self.separator, skipinitialspace=True
+        )
+        try:
+            cells = next(reader)
+            swallowed = any(
+                cell.endswith("\n") or cell.count(self.separator) >= max(len(cells) - 1, 2)
+                for cell in cells
+                if "\n" in cell and self.separator in cell
+            )
+        except csv.Error:
+            swallowed = True
+        if swallowed:
+            raise InputError(
+                f"{self.place(number)}: a quotation mark opens a cell and none closes it. "
+                "Remove it or close it."
+            )
+        return cells
+
+    def _read_lines(self, stream: BinaryIO) -> Iterator[str]:
+        try:
+            codec = codecs.lookup(self.encoding).name
+            text = io.TextIOWrapper(stream, "utf-8-sig" if codec == "utf-8" else codec)
+        except (LookupError, ValueError):
+            raise InputError(f'"{self.encoding}" is not an encoding.', "encoding") from None
+        try:
+            for count, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS), "")):
+                if len(line) == limits.LINE_CHARACTERS or count > 3 * limits.ROWS:
+                    limits.within(count // 2, limits.ROWS, "rows", self.name)
+                    limits.within(len(line) + 1, len(line), "characters in a line", self.name)
+                if "\0" in line:
+                    raise _not_text(self.name)
+                yield line.removesuffix("\x1a")
+        except UnicodeError:
+            raise InputError(
+                f"{self.name} is not {self.encoding} text throughout, or is cut short. "
+                'Save it as UTF-8, or set the option "encoding".',
+                "encoding",
+            ) from None
+        finally:
+            if not stream.closed:
+                text.detach()  # The stream is the caller's to close.
+
+
+def _survey(stream: BinaryIO, name: str) -> bytes:
+    """Count the lines, and gather the words that show the encoding, wherever they stand."""
+    sample, lines = b"", 0
+    for index, chunk in enumerate(iter(lambda: stream.read(_CHUNK), b"")):
+        lines += chunk.count(b"\n")
+        limits.within(lines - _SPARE_LINES, limits.ROWS, "rows", name)
+        if index == 0 and b"\0" in chunk[:_SAMPLE]:
+            sample = chunk[:_SAMPLE]
+        elif len(sample) < _SAMPLE and not chunk.isascii():
+            words = _WORDS.findall(chunk + stream.readline(_CHUNK))
+            sample += b" ".join(dict.fromkeys(word for word in words if not word.isascii())) + b" "
+    stream.seek(0)
+    return sample
+
+
+def _encoding(sample: bytes, name: str) -> str:
+    if not sample:
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if best is None:
+        raise _not_text(name)
+    return best.encoding
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(
+        f"{name} is damaged, or in a format that calq does not read. It reads text tables, Excel, "
+        "Parquet, JCAMP-DX, OPUS, OMNIC, SPC and MATLAB files: export it as one of these."
+    )
+
+
+def _separator(lines: list[str], option: str | None) -> str:
+    """The one that leaves most numbers whole. Counting characters is fooled by decimal commas."""
+    if option:
+        separator = _NAMED.get(option.lower(), option)
+        if len(separator) != 1 or separator in '"\r\n':
+            raise InputError('The option "separator" is one character, tab or space.', "separator")
+        return separator
+    if lines and (stated := re.match(r'"?sep=([,;|\t])', lines[0])):
+        return stated[1]
+    filled = [line[:400].strip(" \n") for line in lines if line.strip()]
+    if not filled or ("," not in filled[0] and _is_one_column(filled)):
+        return "\t"
+    numeric = [line for line in filled if re.search(r"\d", line) and not line.startswith("#")]
+    sample = spread((numeric or filled)[::-1], 16)
+
+    def score(separator: str) -> tuple[int, int]:
+        rows = [next(csv.reader([line], delimiter=separator)) for line in sample]
+        numbers = [[cell for cell in row if is_number(cell.strip())] for row in rows if row[1:]]
+        fewest = 2 if separator == " " else 1  # Names hold spaces, and often end in a number.
+        digits = sum(len(cell.strip()) for row in numbers if len(row) >= fewest for cell in row)
+        return digits, 0 if separator == " " else len(numbers)
+
+    def splits_most(separator: str) -> bool:
+        return 2 * sum(separator in line for line in sample) > len(sample)
+
+    unusual = any(map(splits_most, "\t;|"))
+    best = max("\t;|," if unusual else "\t;|, ", key=score)
+    return " " if score(best) == (0, 0) and all(" " in line for line in filled) else best
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """A name above numbers, whose commas are then decimal marks."""
+    return not re.search(r"[\t;|]", lines[0]) and all(
+        is_number(line) and " " not in line for line in lines[1:] or ["x"]
+    )

@@ -1,0 +1,77 @@
+"""Excel and OpenDocument workbooks."""
+
+from datetime import datetime, time
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+
+from calq.errors import InputError, choices
+from calq.reading import limits
+
+
+def extract(name: str, content: bytes, wanted: list[str], also: str | None) -> list[dict[str, Any]]:
+    """The `wanted` sheets and the sheet `also`, or else all visible ones. Runs in the sandbox."""
+    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+    from calq.dataset import name_key
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(BytesIO(content), load_merged_cells=True)
+    except PasswordError:
+        raise InputError(f"{name} has a password. Save a copy without one.") from None
+    except (TypeError, ValueError, RuntimeError):
+        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
+    sheets = [one for one in workbook.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
+    titles = {name_key(one.name): one.name for one in sheets}
+    if name_key(",".join(wanted)) in titles:
+        wanted = [",".join(wanted)]
+    for title in wanted:
+        if name_key(title) not in titles:
+            known = choices(title, titles.values())
+            raise InputError(f'{name} has no sheet "{title}". {known}', "sheet")
+    chosen = [titles[name_key(title)] for title in wanted] or [
+        one.name for one in sheets if one.visible == SheetVisibleEnum.Visible
+    ]
+    if also and name_key(also) in titles:
+        chosen.append(titles[name_key(also)])
+
+    grids, cells = [], 0
+    for title in dict.fromkeys(chosen):
+        sheet = workbook.get_sheet_by_name(title)
+        if sheet.end is None:
+            continue
+        cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
+        limits.within(cells, limits.WORKBOOK_CELLS, "cells, counting empty ones", name)
+        rows = sheet.to_python(skip_empty_area=False)
+        _fill_merged(rows, sheet.merged_cell_ranges or [])
+        grids.append({"title": title, **_grid(rows)})
+    return grids
+
+
+def _fill_merged(rows: list[list[Any]], merged: list[Any]) -> None:
+    """An id or a reference merged over its replicates' rows belongs to each of them."""
+    for (top, left), (bottom, right) in merged:
+        if left == right and top < len(rows) and left < len(rows[top]):
+            numbers_below = any(isinstance(cell, float) for cell in rows[top][left + 1 :][:50])
+            for row in rows[top + 1 : bottom + 1] if numbers_below else []:
+                row[left] = rows[top][left]
+
+
+def _grid(rows: list[list[Any]]) -> dict[str, Any]:
+    numbers = np.full((len(rows), len(rows[0])), np.nan)
+    texts = []
+    for index, row in enumerate(rows):
+        numbers[index] = [cell if type(cell) in (float, int) else np.nan for cell in row]
+        for column in np.flatnonzero(np.isnan(numbers[index])).tolist():
+            if row[column] != "":
+                texts.append((index, column, _text(row[column])))
+    return {"numbers": numbers, "texts": texts}
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, datetime) and cell.time() == time():
+        return str(cell.date())
+    return str(cell)
