@@ -1,0 +1,144 @@
+"""A folder as an object store.
+
+obstore's own local store neither syncs its writes to disk nor lists in order.
+"""
+
+import errno
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from secrets import token_hex
+
+from calq_storage.faults import StoreDown, StoreFull
+
+_ABANDONED_SECONDS = 3600
+
+
+class Folder:
+    def __init__(self, location: str) -> None:
+        self.location = os.path.abspath(os.path.expanduser(location))
+        self._drafts = self._path("drafts")
+        with self._faults():
+            os.makedirs(self.location, mode=0o700, exist_ok=True)
+            os.makedirs(self._drafts, exist_ok=True)
+            self._drop_abandoned_drafts()
+
+    def exists(self, key: str) -> bool:
+        with self._faults(), suppress(FileNotFoundError):
+            os.stat(self._path(key))
+            return True
+        return False
+
+    def get(self, key: str) -> bytes | None:
+        with self._faults(), suppress(FileNotFoundError), open(self._path(key), "rb", 0) as file:
+            return file.read()
+        return None
+
+    def get_many(self, keys: Sequence[str]) -> list[bytes | None]:
+        return [self.get(key) for key in keys]
+
+    def put(self, contents: Mapping[str, bytes], durable: bool = True) -> None:
+        with self._faults():
+            self._write(contents, os.replace, durable)
+
+    def create(self, key: str, content: bytes, durable: bool = True) -> bool:
+        with self._faults(), suppress(FileExistsError):
+            self._write({key: content}, os.link, durable)
+            return True
+        return False
+
+    def children(self, prefix: str) -> list[str]:
+        with self._faults(), suppress(FileNotFoundError):
+            # File managers leave files such as .DS_Store behind.
+            return [name for name in os.listdir(self._path(prefix)) if name[0] != "."]
+        return []
+
+    def walk(self, prefix: str, after: str = "") -> Iterator[str]:
+        for name in sorted(self.children(prefix)):
+            key = f"{prefix}/{name}"
+            if key < after[: len(key)] or key == after:
+                continue
+            if os.path.isdir(self._path(key)):
+                yield from self.walk(key, after)
+            else:
+                yield key
+
+    def delete(self, key: str) -> None:
+        with self._faults(), suppress(FileNotFoundError):
+            os.unlink(self._path(key))
+        with suppress(OSError):  # Empty folders would slow `walk` down.
+            while "/" in (key := key.rpartition("/")[0]):
+                os.rmdir(self._path(key))
+
+    def delete_all(self, prefix: str) -> None:
+        shutil.rmtree(self._path(prefix), ignore_errors=True)
+
+    def _path(self, key: str) -> str:
+        return f"{self.location}/{key}"
+
+    def _write(
+        self, contents: Mapping[str, bytes], publish: Callable[[str, str], None], durable: bool
+    ) -> None:
+        changed_folders: set[str] = set()
+        for key, content in contents.items():
+            draft = f"{self._drafts}/{token_hex(12)}"
+            try:
+                with open(draft, "wb") as file:
+                    file.write(content)
+                    if durable:
+                        file.flush()
+                        os.fsync(file.fileno())
+                changed_folders |= _place(draft, self._path(key), publish)
+            finally:
+                with suppress(FileNotFoundError):
+                    os.unlink(draft)
+        if durable and os.name == "posix":  # Windows cannot open a folder, and needs no such sync.
+            for folder in changed_folders:
+                _sync(folder)
+
+    def _drop_abandoned_drafts(self) -> None:
+        for draft in os.scandir(self._drafts):
+            with suppress(FileNotFoundError):
+                if draft.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                    os.unlink(draft)
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as fault:
+            if fault.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise StoreFull(
+                    f"The disk that holds the store {self.location} is full. "
+                    "Free some space, or delete jobs and datasets, and try again."
+                ) from fault
+            raise StoreDown(
+                f"The store {self.location} cannot be used: {fault.strerror}."
+            ) from fault
+
+
+def _place(draft: str, path: str, publish: Callable[[str, str], None]) -> set[str]:
+    """Give a draft its name, making folders as needed. Returns the folders that changed."""
+    changed = {folder := os.path.dirname(path)}
+    for _ in range(10):  # Another process may remove a folder while it is still empty.
+        with suppress(FileNotFoundError):
+            publish(draft, path)
+            return changed
+        missing = folder
+        while not os.path.isdir(missing):
+            changed.add(missing := os.path.dirname(missing))
+        with suppress(FileNotFoundError, FileExistsError):
+            os.makedirs(folder)
+    publish(draft, path)
+    return changed
+
+
+def _sync(folder: str) -> None:
+    with suppress(FileNotFoundError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
