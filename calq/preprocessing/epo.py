@@ -36,6 +36,9 @@ class EPO(Step):
             directions = directions[: _cross_validated(problem, levels, len(directions))]
         return {"directions": directions}
 
+    def settled(self, state: State) -> Step:
+        return self.model_copy(update={"components": max(len(state["directions"]), 1)})
+
     def apply(self, spectra: Floats, axis: Axis, state: State) -> Floats:
         return project_out(spectra, state["directions"])
 
