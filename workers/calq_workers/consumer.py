@@ -1,33 +1,30 @@
 """A Celery worker on a thread of this process."""
 
-import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from secrets import token_hex
 from threading import Thread
 
 from celery import Task, shared_task
-from celery.exceptions import WorkerTerminate
+from celery.exceptions import WorkerShutdown
 
 from calq_workers.broker import TASK, Broker
 
 _offers: dict[str, Callable[[str], None]] = {}
-"""By Celery's node name: Celery has one table of tasks for the whole process."""
+"""By queue: Celery has one table of tasks for the whole process."""
 
 
 @shared_task(name=TASK, bind=True)
 def run_job(task: Task, job_id: str) -> None:
-    if offer := _offers.get(task.request.hostname):
+    if offer := _offers.get(task.request.delivery_info["routing_key"]):
         offer(job_id)
 
 
 @contextmanager
 def consuming(broker: Broker, offer: Callable[[str], None], threads: int) -> Iterator[None]:
-    name = f"calq-{token_hex(4)}@{socket.gethostname()}"
-    _offers[name] = offer
+    queue = broker.app.conf.task_default_queue
+    _offers[queue] = offer
     broker.app.set_default()  # Pool threads look their task up in the default app.
     worker = broker.app.WorkController(
-        hostname=name,
         pool="threads",
         concurrency=threads + 1,  # One is always free to turn a message down.
         without_gossip=True,
@@ -38,9 +35,9 @@ def consuming(broker: Broker, offer: Callable[[str], None], threads: int) -> Ite
     try:
         yield
     finally:
-        del _offers[name]
-        worker.consumer.call_soon(_terminate)
+        del _offers[queue]
+        worker.consumer.call_soon(_shut_down)
 
 
-def _terminate() -> None:
-    raise WorkerTerminate(0)
+def _shut_down() -> None:
+    raise WorkerShutdown(0)
