@@ -49,7 +49,7 @@ class _Settled(Tuning):
         self._measure = measure
 
     @cached_property
-    def curve(self) -> Floats:  # type: ignore[override]
+    def curve(self) -> Floats:
         return self._measure()
 
 

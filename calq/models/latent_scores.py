@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from calq.arrays import Floats, State
+from calq.kernels.resampling import centred_spectra
+from calq.kernels.single_fit import fit_pls
 from calq.models.projection import projection
 from calq.problem import Problem
-
-_EXHAUSTED = 1e-12  # What is left of XᵀY, as a share of it, when only rounding is.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,25 +42,8 @@ def seconds_for_scores(rows: int, points: int, most: int) -> float:
 
 
 def _extract(problem: Problem, most: int) -> LatentScores:
-    """Dayal and MacGregor's (1997) first kernel algorithm, which deflates only XᵀY."""
-    rows, points = problem.spectra.shape
-    most = min(most, rows - 1, points) if np.ptp(problem.spectra, axis=0).any() else 0
-    centre = problem.spectra.mean(axis=0)
-    centred = problem.spectra - centre
-    responses = problem.responses - problem.responses.mean(axis=1, keepdims=True)
-    covariance = responses @ centred
-    floor = _EXHAUSTED * np.linalg.norm(covariance)
-    rotations, loadings = np.empty((2, most, points))
-    scores = np.empty((most, rows))
-    found = 0
-    while found < most and np.linalg.norm(covariance) > floor:
-        weights = covariance[0]
-        if len(covariance) > 1:
-            weights = np.linalg.eigh(covariance @ covariance.T)[1][:, -1] @ covariance
-        weights = weights / np.linalg.norm(weights)
-        rotations[found] = weights - loadings[:found] @ weights @ rotations[:found]
-        scores[found] = score = centred @ rotations[found]
-        loadings[found] = score @ centred / (score @ score)
-        covariance -= np.outer(covariance @ rotations[found], loadings[found])
-        found += 1
-    return LatentScores(centre, rotations[:found].T, np.ascontiguousarray(scores[:found].T))
+    spectra = centred_spectra(problem)
+    fit = fit_pls(spectra, problem.responses, most)
+    # Back from scores of unit length to those of unit weights, which keep the spectra's scale.
+    rotations = fit.rotations.T * np.vecdot(fit.weights, fit.loadings)
+    return LatentScores(fit.centre, rotations, spectra.values @ (rotations * spectra.unit))

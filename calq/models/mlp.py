@@ -21,7 +21,7 @@ class MLP(Guided):
     """The number of tanh nodes in the hidden layer."""
     iterations: Annotated[int, Field(ge=1, le=10_000)] = 500
     """The most iterations of L-BFGS."""
-    penalty: Annotated[float, Field(ge=0, le=1e4)] = 0.1
+    penalty: Annotated[float, Field(ge=0, le=1e4)] = 1.0
     """The weight decay, for scores and a target of unit variance."""
     regresses: ClassVar[bool] = True
     classifies: ClassVar[bool] = True

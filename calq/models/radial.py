@@ -1,4 +1,4 @@
-"""What the models with a radial kernel share: its space, its grid, and the work between settings."""
+"""What the models with a radial kernel share: its space, its grid and the work on it."""
 
 from abc import abstractmethod
 from collections.abc import Sequence

@@ -49,7 +49,7 @@ class Ridge(Model):
         target = (problem.reference - problem.reference.mean()) @ vectors
         total = np.zeros(len(grid))
         for kept in training:
-            count = np.count_nonzero(kept)
+            count = int(kept.sum())
             spread = gram.diagonal()[kept].sum() - kept @ gram @ kept / count
             held_out = vectors[~kept]
             for index, penalty in enumerate(_absolute(grid, spread, count)):

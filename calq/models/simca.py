@@ -44,16 +44,17 @@ class SIMCA(Model):
         return [{"components": k} for k in range(most if self.components else 1, most + 1)]
 
     def tune(self, problem: Problem, relearn: Callable[[Mask], Problem] | None = None) -> Tuning:
-        """With one class, the fewest components would always make the fewest errors, by accepting
-        the most. So take the most components that reject no more held-out members than `alpha`,
-        or the lowest rate if that is higher, allows within a standard error.
+        """One class has no strangers to count, and accepting everything would make no errors.
+
+        So add, to the share of held-out members rejected, the share of adulterated members that
+        would pass, were their residual variances spread evenly up to the one-component limit.
         """
         tuning = super().tune(problem, relearn)
-        if np.ptp(problem.reference) > 0:
+        if np.ptp(problem.reference) > 0 or len(tuning.grid) == 1:
             return tuning
-        rate = max(self.alpha, tuning.curve.min())
-        allowed = rate + np.sqrt(rate * (1 - rate) / problem.samples)
-        return replace(tuning, chosen=int(np.flatnonzero(tuning.curve <= allowed)[-1]))
+        _, (_, residual_weights) = self._model(problem, problem.reference[0], len(tuning.grid))
+        passing = np.minimum(residual_weights[0] / residual_weights, 1)
+        return replace(tuning, chosen=int(np.argmin(tuning.curve + passing)))
 
     def fit(self, problem: Problem, setting: Setting) -> State:
         components = int(setting["components"])

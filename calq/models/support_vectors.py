@@ -12,9 +12,9 @@ from calq.models.model import Setting
 from calq.models.quiet import quietly
 from calq.models.radial import Radial
 
-_FEW_ROWS = (
-    250  # Above this, LIBSVM takes several times longer for the largest C than for the rest.
-)
+# Values of γC, which sets how closely the kernel's linear part is fitted, each with SVR's ε.
+_CLOSENESS = ((0.3, 0.1), (3, 0.05), (30, 0.02))
+_FEW_ROWS = 150  # With more, the closest fit takes LIBSVM several times as long as the rest.
 
 
 class _SupportVectors(Radial):
@@ -22,11 +22,10 @@ class _SupportVectors(Radial):
     """C, the price of an error: the larger, the closer the fit. Left out, cross-validation
     chooses it."""
 
-    def penalties(self, gamma: float, rows: int) -> Sequence[Setting]:
-        # The kernel's linear part is of order γ, so γC sets how closely that part is fitted.
-        products = (0.3, 3, 30) if rows <= _FEW_ROWS else (0.3, 3)
-        prices = [float(f"{product / min(gamma, 1):.3g}") for product in products]
-        return [{"c": c} for c in ([self.c] if self.c else prices)]
+    def _fits(self, gamma: float, rows: int) -> list[tuple[float, float]]:
+        """Each C to try, with the ε that suits it."""
+        levels = _CLOSENESS if rows <= _FEW_ROWS else _CLOSENESS[:-1]
+        return [(self.c or min(round(product / min(gamma, 1), 2), 1e5), e) for product, e in levels]
 
 
 class SVR(_SupportVectors):
@@ -37,12 +36,14 @@ class SVR(_SupportVectors):
     """The error that costs nothing, in standard deviations of the target. Left out,
     cross-validation chooses it."""
     regresses: ClassVar[bool] = True
-    gammas: ClassVar[tuple[float, ...]] = (0.01, 0.1, 0.3)
+    gammas: ClassVar[tuple[float, ...]] = (0.02, 0.2)
 
     def penalties(self, gamma: float, rows: int) -> Sequence[Setting]:
-        usual = (0.1, 0.02) if rows <= _FEW_ROWS else (0.05,)
-        tubes = usual if self.epsilon is None else (self.epsilon,)
-        return [c | {"epsilon": tube} for c in super().penalties(gamma, rows) for tube in tubes]
+        fits = dict.fromkeys(
+            (c, tube if self.epsilon is None else self.epsilon)
+            for c, tube in self._fits(gamma, rows)
+        )
+        return [{"c": c, "epsilon": tube} for c, tube in fits]
 
     def solve(self, kernel: Floats, reference: Floats, setting: Setting) -> State:
         from sklearn import svm
@@ -71,6 +72,9 @@ class SVM(_SupportVectors):
     method: Literal["svm"] = "svm"
     classifies: ClassVar[bool] = True
     gammas: ClassVar[tuple[float, ...]] = (0.01, 0.1, 1.0)
+
+    def penalties(self, gamma: float, rows: int) -> Sequence[Setting]:
+        return [{"c": c} for c in dict(self._fits(gamma, rows))]
 
     def solve(self, kernel: Floats, reference: Floats, setting: Setting) -> State:
         from sklearn import svm

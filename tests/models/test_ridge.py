@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+from sklearn import linear_model
+
+from calq.cross_validation import LeaveOneOut, Venetian
+from calq.models import Ridge
+from tests.models.problems import mixtures
+
+
+def scikit_learns(problem, penalty, spectra):
+    ridge = linear_model.Ridge(penalty * problem.spectra.var(axis=0).sum(), solver="svd")
+    return ridge.fit(problem.spectra, problem.reference).predict(spectra)
+
+
+@pytest.mark.parametrize("points", [10, 25, 200])
+@pytest.mark.parametrize("penalty", [1e-9, 1e-3, 10])
+def test_it_predicts_as_scikit_learn_does(points, penalty):
+    problem, spectra, _ = mixtures(rows=30, points=points)
+    predicted = Ridge().predict(Ridge().fit(problem, {"penalty": penalty}), spectra)
+    np.testing.assert_allclose(predicted, scikit_learns(problem, penalty, spectra), rtol=1e-7)
+
+
+@pytest.mark.parametrize("points", [10, 25, 200])
+@pytest.mark.parametrize("cv", [Venetian(), LeaveOneOut()], ids=lambda cv: cv.method)
+def test_its_curve_is_that_of_refitting(points, cv):
+    problem, _, _ = mixtures(rows=30, points=points, cv=cv)
+    tuning = Ridge().tune(problem)
+    for setting, rmsecv in list(zip(tuning.grid, tuning.curve, strict=True))[::6]:
+        errors = [
+            scikit_learns(problem.with_rows(rows), setting["penalty"], problem.spectra[~rows])
+            - problem.reference[~rows]
+            for rows in next(problem.training_sets())
+        ]
+        assert rmsecv == pytest.approx(np.sqrt(np.mean(np.concatenate(errors) ** 2)), rel=1e-5)
