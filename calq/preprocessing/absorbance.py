@@ -7,7 +7,9 @@ import numpy as np
 from calq.arrays import Floats, State
 from calq.axis import Axis
 from calq.errors import RowError
+from calq.preprocessing.cost import seconds
 from calq.preprocessing.step import Step
+from calq.problem import Size
 
 
 class Absorbance(Step):
@@ -26,3 +28,6 @@ class Absorbance(Step):
             )
         logarithms = np.log10(spectra)
         return np.negative(logarithms, out=logarithms)
+
+    def cost(self, size: Size) -> float:
+        return seconds(size, 1.3)

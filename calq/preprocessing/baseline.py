@@ -8,6 +8,7 @@ from pydantic import Field
 
 from calq.arrays import Floats, State
 from calq.axis import Axis
+from calq.preprocessing.cost import seconds
 from calq.preprocessing.projection import polynomials, project_out
 from calq.preprocessing.refusals import refuse_few_points, refuse_flat, refuse_narrow_bands
 from calq.preprocessing.step import Step
@@ -27,6 +28,9 @@ class Detrend(Step):
     def apply(self, spectra: Floats, axis: Axis, state: State) -> Floats:
         refuse_flat(spectra, self.method)
         return project_out(spectra, polynomials(axis, self.order))
+
+    def cost(self, size: Size) -> float:
+        return seconds(size, 1.3)
 
 
 class _Whittaker(Step):
@@ -51,9 +55,6 @@ class _Whittaker(Step):
             self.subtract(band, roughness(band.shape[1], self.smoothness))
         return bands[0] if len(bands) == 1 else np.hstack(bands)
 
-    def cost(self, size: Size) -> float:
-        return 1e-7 * size.rows * size.points
-
 
 class AsLS(_Whittaker):
     """Baseline removal by asymmetric least squares (Eilers and Boelens, 2005)."""
@@ -67,6 +68,9 @@ class AsLS(_Whittaker):
 
         subtract_asls(band, penalty, self.asymmetry, self.iterations)
 
+    def cost(self, size: Size) -> float:
+        return seconds(size, 50)
+
 
 class AirPLS(_Whittaker):
     """Baseline removal by adaptively reweighted penalised least squares (Zhang et al., 2010)."""
@@ -77,3 +81,6 @@ class AirPLS(_Whittaker):
         from calq.preprocessing.whittaker import subtract_airpls
 
         subtract_airpls(band, penalty, self.iterations)
+
+    def cost(self, size: Size) -> float:
+        return seconds(size, 25)

@@ -8,6 +8,7 @@ from pydantic import Field
 from calq.arrays import Floats, Ints, State
 from calq.axis import Axis
 from calq.cross_validation import justified
+from calq.preprocessing.cost import seconds
 from calq.preprocessing.projection import project_out
 from calq.preprocessing.refusals import ROUNDING
 from calq.preprocessing.step import Step
@@ -44,10 +45,10 @@ class EPO(Step):
 
     def cost(self, size: Size) -> float:
         rank = min(size.rows, size.points)
-        decomposition = 1e-10 * rank * size.rows * size.points + 2e-10 * rank**3 + 1e-3
+        decomposition = seconds(size, 8 + 0.015 * rank) + 4e-11 * rank**3 + 3e-4
         if self.components:
             return decomposition
-        return (3 + size.fits) * decomposition + size.fits * (3e-3 + 1e-7 * size.rows * rank)
+        return 3 * decomposition + size.fits * (3e-3 + 7e-8 * size.rows * rank)
 
 
 def _differences(spectra: Floats, groups: Ints, levels: Ints) -> Floats:

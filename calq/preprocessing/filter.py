@@ -6,6 +6,7 @@ import numpy as np
 
 from calq.arrays import Floats, State
 from calq.axis import Axis
+from calq.preprocessing.cost import seconds
 from calq.preprocessing.step import Step
 from calq.problem import Size
 
@@ -30,7 +31,7 @@ class Filter(Step):
         return filtered
 
     def cost(self, size: Size) -> float:
-        return (2e-9 + 1.2e-10 * len(self.weights())) * size.rows * size.points
+        return seconds(size, 0.7 + 0.04 * len(self.weights()))
 
 
 def repeat_edges(filtered: Floats, width: int) -> None:

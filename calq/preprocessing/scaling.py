@@ -6,9 +6,10 @@ import numpy as np
 
 from calq.arrays import Floats, State
 from calq.axis import Axis
+from calq.preprocessing.cost import seconds
 from calq.preprocessing.refusals import ROUNDING
 from calq.preprocessing.step import Step
-from calq.problem import Problem
+from calq.problem import Problem, Size
 
 
 class _Scaling(Step):
@@ -18,6 +19,9 @@ class _Scaling(Step):
         scaled = spectra - state["origin"]
         scaled /= state["spread"]
         return scaled
+
+    def cost(self, size: Size) -> float:
+        return seconds(size, 1.5)
 
 
 class MinMax(_Scaling):

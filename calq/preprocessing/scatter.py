@@ -8,10 +8,11 @@ from pydantic import Field
 from calq.arrays import Floats, State
 from calq.axis import Axis
 from calq.errors import InputError
+from calq.preprocessing.cost import seconds
 from calq.preprocessing.projection import polynomials, project_out
 from calq.preprocessing.refusals import ROUNDING, refuse_few_points, refuse_flat, refuse_rows
 from calq.preprocessing.step import Step
-from calq.problem import Problem
+from calq.problem import Problem, Size
 
 
 class SNV(Step):
@@ -27,6 +28,9 @@ class SNV(Step):
         centred = _centred(spectra)
         centred *= np.sqrt(spectra.shape[1] / np.vecdot(centred, centred))[:, None]
         return centred
+
+    def cost(self, size: Size) -> float:
+        return seconds(size, 1.3)
 
 
 class Normalize(Step):
@@ -46,6 +50,9 @@ class Normalize(Step):
         sizes = np.abs(spectra)
         norms = sizes.sum(axis=1) if self.norm == "l1" else sizes.max(axis=1)
         return np.divide(spectra, norms[:, None], out=sizes)
+
+    def cost(self, size: Size) -> float:
+        return seconds(size, 0.8)
 
 
 class _AgainstReference(Step):
@@ -79,6 +86,9 @@ class _AgainstReference(Step):
         corrected *= (shape @ shape / overlaps)[:, None]
         corrected += state["baseline"]
         return corrected
+
+    def cost(self, size: Size) -> float:
+        return seconds(size, 2.4)
 
 
 class MSC(_AgainstReference):

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from calq.arrays import Floats, State
 from calq.axis import Axis
+from calq.preprocessing.cost import seconds
 from calq.preprocessing.filter import Filter
 from calq.preprocessing.refusals import refuse_narrow_bands
 from calq.preprocessing.step import Step
@@ -80,4 +81,4 @@ class WaveletDenoise(Step):
         return pywt.waverec([smooth, *details], self.wavelet, "antireflect")[:, :points]
 
     def cost(self, size: Size) -> float:
-        return 4e-8 * size.rows * size.points
+        return seconds(size, 16)
