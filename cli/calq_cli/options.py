@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
+from typer.core import TyperCommand
 
 from calq.reading.options import ReadOptions
 
@@ -15,11 +16,13 @@ Command = Callable[..., None]
 Files = Annotated[
     list[Path],
     typer.Argument(
-        metavar="FILE...", help="Tables, instrument files, folders or zips.", show_default=False
+        metavar="FILE", help="Tables, instrument files, folders or zips.", show_default=False
     ),
 ]
 JobId = Annotated[str, typer.Argument(metavar="JOB", help="A job's id.", show_default=False)]
 Json = Annotated[bool, typer.Option("--json", help="Print the answer alone, as JSON.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the --out file if it exists.")]
+Limit = Annotated[int, typer.Option(min=1, metavar="N", help="The most to list.")]
 Out = Annotated[
     Path | None,
     typer.Option(
@@ -34,6 +37,23 @@ Server = Annotated[
         help="A calq server; its token is read from CALQ_TOKEN. Without one, this computer.",
     ),
 ]
+
+
+class SectionedHelp(TyperCommand):
+    """Plain help, with the options under their headings."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                if parameter.param_type_name == "argument":  # Typer would add its Python type.
+                    record = (record[0].split()[0], getattr(parameter, "help", ""))
+                plain = f"{parameter.param_type_name.capitalize()}s"
+                heading = getattr(parameter, "rich_help_panel", None) or plain
+                sections.setdefault(heading, []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
 
 
 def gathering(name: str, gather: Callable[..., Any]) -> Callable[[Command], Command]:
@@ -66,7 +86,11 @@ def _reader_option(name: str) -> inspect.Parameter:
     option = typer.Option(
         f"--{name}",
         help=(field.description or "").replace("`", "'").replace("\n", " "),
-        metavar="|".join(literals[0]) if literals else None,
+        metavar="|".join(literals[0])
+        if literals
+        else None
+        if field.annotation is bool
+        else "VALUE",
         rich_help_panel="Reading files (each overrides a guess)",
     )
     kind, default = (bool, False) if field.annotation is bool else (str | None, None)
@@ -77,6 +101,16 @@ def _reader_option(name: str) -> inspect.Parameter:
 
 def _reading(**flags: Any) -> dict[str, Any]:
     return ReadOptions.checked(flags).model_dump(exclude_defaults=True)
+
+
+def with_references(files: list[Path], reading: dict[str, Any]) -> tuple[list[Path], dict]:
+    """The reader only picks among the files it was given, so `--references FILE` adds one."""
+    references = Path(reading.get("references", ""))
+    if not references.is_file():
+        return files, reading
+    given = {file.resolve() for file in files}
+    included = not given.isdisjoint([references.resolve(), *references.resolve().parents])
+    return files if included else [*files, references], reading | {"references": references.name}
 
 
 _declare(_reading, [_reader_option(name) for name in ReadOptions.model_fields])

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from rich import box
@@ -13,7 +14,6 @@ from rich.text import Text
 
 # Controls, and the marks that reverse the direction of what follows them.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-NO_VALUE = "-"
 
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -38,6 +38,11 @@ def tell(words: object, style: str = "") -> None:
     err.print(text(words, style), soft_wrap=not err.is_terminal)
 
 
+def working(words: str) -> AbstractContextManager[object]:
+    """A spinner, where someone is watching."""
+    return err.status(text(words), spinner="line") if err.is_interactive else nullcontext()
+
+
 def say_json(document: Any) -> None:
     sys.stdout.write(json.dumps(document) + "\n")
 
@@ -48,7 +53,7 @@ def say_pairs(pairs: Iterable[tuple[str, object]]) -> None:
     grid.add_column(overflow="fold")
     for name, value in pairs:
         grid.add_row(text(name), text(value))
-    out.print(grid)
+    _say_trimmed(grid)
 
 
 def say_notes(notes: Iterable[str]) -> None:
@@ -58,7 +63,7 @@ def say_notes(notes: Iterable[str]) -> None:
     for note in notes:
         grid.add_row("Note:", text(note))
     if grid.row_count:
-        out.print(grid)
+        _say_trimmed(grid)
 
 
 def say_table(
@@ -67,26 +72,41 @@ def say_table(
     """Numbers stand to the right. Text folds to fit, except in the columns that stay `whole`."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for position, title in enumerate(header):
-        numeric = not any(isinstance(row[position], str) for row in rows)
+        numeric = not any(type(row[position]) is str for row in rows)
         cells = [len(cell(row[position])) for row in rows] if numeric or position in whole else []
         table.add_column(
             text(title),
             justify="right" if numeric else "left",
             overflow="fold",
             width=max([*cells, *map(len, title.split())]) if cells else None,
-            no_wrap=False,
         )
     for row in rows:
         table.add_row(*(text(cell(value)) for value in row))
-    out.print(table)
+    _say_trimmed(table)
+
+
+def _say_trimmed(table: Table) -> None:
+    """Without the spaces that fill each line, which wrap when a window is narrowed."""
+    for segments in out.render_lines(table, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        out.print(line, soft_wrap=True)
 
 
 def cell(value: object) -> str:
     if value is None:
-        return NO_VALUE
+        return "-"
     if isinstance(value, float):
         return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:#.4g}".rstrip(".")
     return str(value)
+
+
+class Figure(str):
+    """A number that is already written out."""
+
+
+def percent(share: float | None) -> Figure | None:
+    return None if share is None else Figure(f"{100 * share:.1f} %")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
