@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import mode
 
 import numpy as np
 
@@ -82,8 +83,10 @@ def find_runs(cells: Sequence[str], decimal: Decimal) -> list[Run]:
 
 
 def axis_values(cells: Sequence[str], decimal: Decimal, place: Callable[[int], str]) -> Floats:
-    """Each label's exact number; NaN for a cell that is no label."""
-    numbers = [label[1] if (label := split_label(cell)) else "" for cell in cells]
+    """Each label's exact number; NaN for a cell that is no label, or is unlike the others."""
+    split = [split_label(cell) or (None, "") for cell in cells]
+    usual = mode([pattern for pattern, _ in split if pattern] or [PLAIN])
+    numbers = [number if pattern == usual else "" for pattern, number in split]
     return read_numbers(numbers, decimal, place)
 
 

@@ -15,7 +15,7 @@ from calq.reading.options import ReadOptions
 from calq.reading.parts import Records, Spectra, quoted
 from calq.reading.records import Named, make_records
 from calq.reading.sheet import Row
-from calq.reading.tables import check_complete, column_names, read_table_body, stated_span
+from calq.reading.tables import check_complete, lacks_corner, read_table_body, stated_span
 
 
 def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
@@ -25,10 +25,14 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     first = found.first if found else layout.first_numbers
     x = found.column if found else None
     headers = _header_rows(layout, first, x)
-    titled = [row for row in headers if not _is_units(row, x)]
-    names = column_names(layout, titled[-1], first) if titled else []
-    if titled:
-        titled[-1] = Row(titled[-1].number, names)
+    titled = [row for row in headers if not _is_units(row, x)] or headers[-1:]
+    data = [row for row in layout.table if row.number >= first.number]
+    if sheet.separator:
+        titled = [
+            Row(row.number, ["", *row.cells]) if lacks_corner(row, data, down=x == 0) else row
+            for row in titled
+        ]
+    names = titled[-1].cells if titled else []
 
     extent = max(
         row.extent
@@ -108,7 +112,7 @@ def _header_rows(layout: Layout, first: Row, x: int | None) -> list[Row]:
     # Lines of settings are narrower than the table, or else end above an empty row.
     rows: list[Row] = []
     for row in above[::-1]:
-        fills = 2 * (row.filled - bool(row[x] if x is not None else 0)) >= first.filled - 1
+        fills = row.filled > (x is not None and bool(row[x])) and 2 * row.filled >= first.filled
         fits = row.extent <= max(len(first.cells), layout.width) and row.extent > start
         apart = bool(rows) and rows[-1].number - row.number > 1 and first.filled <= 3
         reaches = row.extent >= first.extent - 1 or row.filled > 2

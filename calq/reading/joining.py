@@ -102,7 +102,7 @@ def _by_key(spectra: Records, parts: list[Spectra], table: Records) -> list[int 
 
     # The table knows which files are replicates of one sample.
     by_file = spectra.id_column == "file name" or spectra.ids is None
-    if table.ids and (by_file or theirs.cells is not table.ids and _outranks(table, spectra)):
+    if table.ids and (by_file or (theirs.cells is not table.ids and _outranks(table, spectra))):
         own = spectra.ids or ours.cells
         names = [_EXTENSION.sub("", name) for name in table.ids]
         spectra.ids = [
@@ -182,7 +182,12 @@ def _spectra_keys(spectra: Records, parts: list[Spectra]) -> Iterator[list[_Keys
     yield [_Keys("file names", stems), _Keys("file names, less the final number", shorter)]
     titles = [title for part in parts for title in part.titles or [""] * len(part.records)]
     folders = [PurePosixPath(path).parent.name for path in paths]
-    yield [_Keys("titles", titles), _Keys("folders", folders)]
+    # A title or a folder that all the spectra share tells none of them apart.
+    yield [
+        keys
+        for keys in (_Keys("titles", titles), _Keys("folders", folders))
+        if len(set(keys.cells)) > 1
+    ]
     yield [
         _Keys(
             "file names, less a replicate's suffix", [_REPLICATE.sub("", name) for name in shorter]

@@ -11,7 +11,7 @@ from calq.reading import axis_labels as labels
 from calq.reading.axis_labels import PLAIN, Run
 from calq.reading.numerals import is_number, rough_number
 from calq.reading.sheet import Row, Sheet, spread
-from calq.reading.vocabulary import id_rank, is_unit, names_axis
+from calq.reading.vocabulary import id_rank, is_unit, letters, names_axis
 
 FEWEST_UNNAMED_POINTS = 16
 """With no axis to show what they are, fewer numbers than this are taken for references."""
@@ -80,7 +80,7 @@ class Layout:
         if self.stated:
             return self.stated
         if self.axis_row and self.axis_column:
-            lead = self._lead_of_rows(self.axis_row.run, self.axis_column)
+            lead = self._lead_of_rows(self.axis_row, self.axis_column)
             return "rows" if lead > 0 else "columns" if lead < 0 else self._ambiguous()
         if self.axis_row:
             return "rows"
@@ -229,7 +229,8 @@ class Layout:
         titles = [row[column] for row in self.rows if row.number < first.number and row.filled > 1]
         titles = [title for title in titles if not is_unit(title) or names_axis(title)]
         label = labels.split_label(first[column])
-        labelled = labels.has_unit(first[column]) or bool(label and names_axis(label[0][0]))
+        prefix = letters(label[0][0]) if label else ""
+        labelled = labels.has_unit(first[column]) or (len(prefix) > 1 and names_axis(prefix))
         return AxisColumn(column, first, values, titles, labelled)
 
     def _is_numbered_header(self, rows: list[Row], column: int) -> bool:
@@ -256,22 +257,44 @@ class Layout:
             )
         if not labels.physical(values):
             return regular and smooth and not found.named_id
+        if labels.regular(values, 0.02) and self._has_samples_across(found):
+            return True
         if labels.steps_by_one(values):
             return smooth or not found.titles or (len(values) > 300 and not found.named_id)
         return smooth or labels.regular(values, 0.02) or not found.titles
 
-    def _lead_of_rows(self, run: Run, found: AxisColumn) -> int:
+    def _has_samples_across(self, found: AxisColumn) -> bool:
+        """Samples' names nearly always hold a digit, and the names of references seldom do."""
+        above = [row for row in self.table if row.number < found.first.number]
+        names = [row.cells[found.column + 1 : found.first.extent] for row in above]
+        return any(
+            cells and all(any(map(str.isdigit, cell)) for cell in spread(cells, 20))
+            for cells in names
+        )
+
+    def _lead_of_rows(self, header: AxisRow, found: AxisColumn) -> int:
         """Both the header and the first column could be the axis: weigh the evidence."""
+        run = header.run
 
         def weight(values: Floats) -> int:
             if not labels.physical(values):
                 return int(len(values) > 4 and labels.regular(values) and bool((values % 1).any()))
             plain = labels.steps_by_one(values) or not labels.regular(values)
-            return 1 if plain and not (values % 1).any() else 2
+            if (values % 1).any():
+                return 2 + labels.regular(values)
+            return 1 if plain else 2
 
         rows = weight(run.known) + 2 * run.unit + found.named_id
         rows += names_axis(run.pattern[0]) and bool(found.titles) and not found.named
-        columns = weight(found.values) + found.named + found.labelled
+        points = len(run.known)
+        rows -= (points < 5) + (points < FEWEST_UNNAMED_POINTS and not labels.physical(run.known))
+        shaped = len(found.values) > 2 and (
+            labels.regular(found.values) or found.first is not header.row
+        )
+        columns = shaped * weight(found.values) + found.named + found.labelled
+        # Below a row of wavelengths come the samples, not further rows of names.
+        between = [row for row in self.table if header.row.number < row.number < found.first.number]
+        columns += any(numeric_share(row) > 0.5 or row.filled == self.width for row in between)
         # A spectrum has no references beside it when it runs down a column.
         rows += 2 * (run.span.start > found.column + 1 and not found.named)
         if found.titles[-1:] not in ([], [""]) and not (found.named or found.named_id):

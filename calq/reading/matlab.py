@@ -1,5 +1,7 @@
 """Which of a MATLAB file's variables are the spectra, the axis and the references."""
 
+from difflib import SequenceMatcher
+
 import numpy as np
 
 from calq.arrays import Floats
@@ -27,6 +29,11 @@ def read_matlab(name: str, variables: dict[str, Variable], options: ReadOptions)
     title = _choose(name, candidates, variables, options.signal)
     chosen = variables[title]
     others = {key: one for key, one in variables.items() if key not in (title, *candidates)}
+    others = {
+        key: one
+        for key, one in others.items()
+        if key in axes or not _is_anothers(key, title, candidates)
+    }
     matrix = chosen["numbers"]
     if not chosen.get("dataset") and _runs_down(matrix, axes, others, options.layout, name):
         matrix = matrix.T
@@ -150,6 +157,15 @@ def _choose(
     )
     fault = f'has no matrix "{wanted}"' if wanted else "has several matrices that could be spectra"
     raise InputError(f'{name} {fault}. Set the option "signal" to one of: {shapes}.', "signal")
+
+
+def _is_anothers(variable: str, chosen: str, candidates: list[str]) -> bool:
+    """Ycal goes with Xcal, even if Xtest has as many rows."""
+
+    def shared(title: str) -> int:
+        return SequenceMatcher(None, variable.lower(), title.lower()).find_longest_match().size
+
+    return max(map(shared, candidates[:20]), default=0) > max(shared(chosen), 2)
 
 
 def _runs_down(

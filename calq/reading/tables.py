@@ -15,7 +15,7 @@ from calq.reading.options import ReadOptions
 from calq.reading.parts import Records
 from calq.reading.records import make_records
 from calq.reading.sheet import Row, Sheet, spread
-from calq.reading.vocabulary import id_rank, is_unit
+from calq.reading.vocabulary import id_rank, is_unit, names_axis
 
 
 def read_references(layout: Layout, options: ReadOptions) -> Records:
@@ -44,7 +44,7 @@ def _reference_header(layout: Layout) -> Row | None:
         return None if layout.headless else layout.rows[0]
     widest = max(row.filled for row in layout.rows)
     for row in layout.rows[:50]:
-        if row.filled >= max(widest - 1, min(widest, 2)) and numeric_share(row) < 0.5:
+        if row.filled >= max(widest - 1, min(widest, 2)):
             keyed = any(id_rank(cell) is not None for cell in row.cells)
             if keyed and not row[0].endswith(":") and (row.filled == widest or widest > 3):
                 return row
@@ -71,7 +71,7 @@ def column_names(layout: Layout, header: Row, first: Row) -> list[str]:
     """Each column's name, lined up with the data."""
     names = list(header.cells)
     data = [row for row in layout.table if row.number >= first.number]
-    if layout.sheet.separator and _lacks_corner(header, data):
+    if layout.sheet.separator and lacks_corner(header, data):
         return ["", *names]
     # A header of two rows names the references in one and the wavelengths in the other.
     for row in layout.rows:
@@ -83,7 +83,7 @@ def column_names(layout: Layout, header: Row, first: Row) -> list[str]:
     return names
 
 
-def _lacks_corner(header: Row, data: list[Row]) -> bool:
+def lacks_corner(header: Row, data: list[Row], down: bool = False) -> bool:
     """R gives its column of row names no cell in the header."""
     if not data or any(len(row.cells) != len(header.cells) + 1 for row in data):
         return False
@@ -91,10 +91,10 @@ def _lacks_corner(header: Row, data: list[Row]) -> bool:
         return False
     row_names = [row[0] for row in data]
     measured = [is_number(row[1]) and not row[1].isdigit() for row in data]
-    if id_rank(header[0]) is not None and any(measured):
+    if (id_rank(header[0]) is not None or names_axis(header[0])) and any(measured):
         return False
-    return len(set(row_names)) == len(data) and not any(
-        is_number(name) and not name.isdigit() for name in row_names
+    return len(set(row_names)) == len(data) and (
+        down or not any(is_number(name) and not name.isdigit() for name in row_names)
     )
 
 

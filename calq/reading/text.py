@@ -15,7 +15,11 @@ from calq.reading.options import ReadOptions
 from calq.reading.sheet import JOINT, Cut, Row, Sheet, sampled_cells, spread, take_head
 
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "cp1252", "cp1251", "cp932", "gb18030"]
+_ENCODINGS = (
+    (rb"\0", ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]),
+    (rb"[\x80-\xff]{3}|[\x81\x8d\x8f\x90\x9d]|\x83.\x83", ["utf_8", "cp1251", "cp932", "gb18030"]),
+    (rb"", ["utf_8", "cp1252"]),
+)
 _WORDS = re.compile(rb"[^\r\n,;\t\"]*+")
 _CHUNK, _SAMPLE = 2**20, 2**15
 _SPARE_LINES = 10_000
@@ -144,7 +148,10 @@ def _encoding(sample: bytes, name: str) -> str:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    # A few words among thousands of numbers are too little to tell every code page apart.
+    likely = next(names for sign, names in _ENCODINGS if re.search(sign, sample))
+    found = from_bytes(sample, cp_isolation=likely, threshold=1000)
+    best = min(found, key=lambda match: match.encoding != "utf_8", default=None)
     if best is None:
         raise _not_text(name)
     return best.encoding

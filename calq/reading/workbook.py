@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from calq.errors import InputError, choices
+from calq.errors import InputError, LimitError, choices
 from calq.reading import limits
 
 
@@ -38,15 +38,28 @@ def extract(name: str, content: bytes, wanted: list[str], also: str | None) -> l
 
     grids, cells = [], 0
     for title in dict.fromkeys(chosen):
-        sheet = workbook.get_sheet_by_name(title)
+        try:
+            sheet = workbook.get_sheet_by_name(title)
+        except Exception as fault:
+            if "limit exceeded" not in str(fault):
+                raise
+            raise _too_many_cells(name) from None
         if sheet.end is None:
             continue
         cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
-        limits.within(cells, limits.WORKBOOK_CELLS, "cells, counting empty ones", name)
+        if cells > limits.WORKBOOK_CELLS:
+            raise _too_many_cells(name)
         rows = sheet.to_python(skip_empty_area=False)
         _fill_merged(rows, sheet.merged_cell_ranges or [])
         grids.append({"title": title, **_grid(rows)})
     return grids
+
+
+def _too_many_cells(name: str) -> LimitError:
+    return LimitError(
+        f"{name} has more than {limits.WORKBOOK_CELLS:,} cells, counting empty ones, which is "
+        "calq's limit. Remove any stray cell far from the table, or save it as CSV."
+    )
 
 
 def _fill_merged(rows: list[list[Any]], merged: list[Any]) -> None:
