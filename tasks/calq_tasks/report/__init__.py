@@ -4,29 +4,36 @@ from collections.abc import Callable
 from typing import Any
 
 from calq_tasks.finished import DETAILS
+from calq_tasks.report.catalogue import plots_of
 
 REPORT = "report.html"
 WORKBOOK = "tables.xlsx"
+_FORMATS = ("svg", "png")
 
 
 def names(result: dict[str, Any]) -> list[str]:
     """The file names that `render` can make for this result."""
-    return [REPORT, WORKBOOK]
+    return [REPORT, WORKBOOK, *(f"{p.stem}.{form}" for p in plots_of(result) for form in _FORMATS)]
 
 
 def render(
     name: str, result: dict[str, Any], stored: Callable[[str], bytes], inputs: object = None
 ) -> bytes:
-    """One of `names(result)`. `stored` gives the job's stored artifacts by name."""
-    from html import escape
-
+    """One of `names(result)`, or else a KeyError. `stored` gives a stored artifact by its name."""
     from calq.packing import unpack
-    from calq.writing import workbook_bytes
-    from calq_tasks.tables import tables
 
+    details = unpack(stored(DETAILS))["targets"]
+    if name == REPORT:
+        from calq_tasks.report.page import page
+
+        return page(result, details)
     if name == WORKBOOK:
-        return workbook_bytes(tables(result, unpack(stored(DETAILS))["targets"]))
-    if name != REPORT:
-        raise KeyError(name)
-    verdicts = "".join(f"<p>{escape(str(t['verdict']))}</p>" for t in result["targets"].values())
-    return f'<!doctype html><meta charset="utf-8"><title>calq report</title>{verdicts}'.encode()
+        from calq.writing import workbook_bytes
+        from calq_tasks.tables import tables
+
+        return workbook_bytes(tables(result, details))
+    from calq_tasks.report.drawing import Drawing
+
+    plot, form = {f"{p.stem}.{f}": (p, f) for p in plots_of(result) for f in _FORMATS}[name]
+    drawing = Drawing(plot, result, details)
+    return drawing.svg() if form == "svg" else drawing.png()
