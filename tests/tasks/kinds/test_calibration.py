@@ -1,0 +1,181 @@
+import csv
+import json
+from dataclasses import replace
+from io import StringIO
+
+import numpy as np
+import pytest
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import calq
+from calq.simulate import mixtures
+from tests.jobs import BY_SET, best_model, finished, outcome, table, with_columns
+
+DATA = with_columns(mixtures(60, 100), set=["train"] * 45 + ["test"] * 15)
+ONE_CARS = {"method": "cars", "runs": 1}
+
+
+def rmse(predicted, reference):
+    return np.sqrt(np.mean((np.ravel(predicted) - reference) ** 2))
+
+
+def venetian(reference):
+    return PredefinedSplit(np.argsort(np.argsort(reference, kind="stable")) % 5)
+
+
+def test_nested_cross_validation_matches_one_written_with_scikit_learn():
+    def pipeline(components):
+        return make_pipeline(StandardScaler(), PLSRegression(components, scale=False))
+
+    def curve(x, y):
+        return [rmse(cross_val_predict(pipeline(k), x, y, cv=venetian(y)), y) for k in range(1, 7)]
+
+    def tuned(x, y):
+        return pipeline(1 + int(np.argmin(curve(x, y)))).fit(x, y)
+
+    (x, test_x), (y, test_y) = (
+        np.split(a, [45]) for a in (DATA.spectra, DATA.columns["c1"].numbers)
+    )
+    out_of_fold = np.empty(45)
+    for train, held in venetian(y).split():
+        out_of_fold[held] = tuned(x[train], y[train]).predict(x[held]).ravel()
+    pls = {"method": "pls", "max_components": 6, "rule": "minimum"}
+    best = outcome(DATA, "c1", split=BY_SET, preprocessing=[["autoscale"]], models=[pls])["best"]
+    assert best["rmsecv_curve"] == pytest.approx(curve(x, y), rel=1e-8)
+    assert best["rmsecv_nested"] == pytest.approx(rmse(out_of_fold, y), rel=1e-8)
+    assert best["rmsec"] == pytest.approx(rmse(tuned(x, y).predict(x), y), rel=1e-8)
+    assert best["rmsep"] == pytest.approx(rmse(tuned(x, y).predict(test_x), test_y), rel=1e-8)
+
+
+def test_a_job_meets_the_values_of_rs_pls_package(shared):
+    expected = json.loads((shared / "reference" / "gasoline.json").read_text())
+    gasoline = calq.read_spectra(shared / "data" / "gasoline.csv")
+    models = [{"method": "pls", "components": {"sweep": list(range(1, 11))}}]
+    swept = outcome(gasoline, "octane", split=BY_SET, cv="leave_one_out", models=models)
+    ordered = sorted(swept["candidates"], key=lambda candidate: candidate["components"])
+    assert [c["rmsep"] for c in ordered] == pytest.approx(
+        expected["test_rmsep"]["values"], abs=1e-4
+    )
+    curve = expected["leave_one_out_rmsecv"]["values"]
+    assert [c["rmsecv"] for c in ordered] == pytest.approx(curve, abs=1e-3)
+    assert swept["baseline"]["rmsecv_curve"] == pytest.approx(curve, abs=1e-3)
+
+
+@pytest.mark.parametrize("replicates", [1, 3])
+def test_cars_finds_nothing_in_noise_once_it_is_nested(replicates):
+    own, nested = [], []
+    for seed in range(20):
+        rng, sample = np.random.default_rng(seed), np.repeat(np.arange(60), replicates)
+        spectra = rng.normal(size=(60, 500))[sample] + rng.normal(0, 0.01, (len(sample), 500))
+        target = rng.normal(size=60)
+        noise = table(spectra, sample, y=target[sample])
+        found = outcome(noise, "y", split="none", selection=[ONE_CARS], seed=seed)
+        own.append(found["best"]["rmsecv"] / target.std(ddof=1))
+        nested.append(found["best"]["rmsecv_nested"] / target.std(ddof=1))
+        assert found["verdict"].startswith("Nothing that was tried predicts y")
+    assert np.mean(own) < 0.6
+    assert np.mean(nested) >= 0.95
+
+
+@pytest.mark.parametrize(
+    "search",
+    [
+        {"budget": "quick"},
+        {"preprocessing": [[], ["msc"], ["snv"]], "screen": 2, "selection": ["none", ONE_CARS]},
+    ],
+)
+def test_the_test_rows_references_choose_nothing(search):
+    cells = DATA.columns["c1"].cells
+    changed = with_columns(DATA, c1=[*cells[:45], *np.arange(15.0)])
+    first, second = (best_model(data, "c1", split=BY_SET, **search) for data in (DATA, changed))
+    assert first.provenance["candidate"] == second.provenance["candidate"]
+    assert replace(first, provenance={}).to_bytes() == replace(second, provenance={}).to_bytes()
+
+
+def test_a_sweep_is_screened_and_ranked_by_nested_error():
+    chains = [[], ["snv"], [{"method": "savitzky_golay", "window": {"sweep": [5, 9]}}]]
+    found = outcome(DATA, "c1", preprocessing=chains, screen=2, selection=["none", ONE_CARS])
+    errors = [candidate["rmsecv_nested"] for candidate in found["candidates"]]
+    assert (len(errors), errors) == (4, sorted(errors))
+    assert found["best"] == found["candidates"][0]
+    assert found["baseline"]["name"] == "raw | pls"
+    lowest = sorted(found["screening"], key=lambda chain: chain["rmsecv"])[:2]
+    assert all(
+        c["preprocessing"] in [s["preprocessing"] for s in lowest] for c in found["candidates"]
+    )
+
+
+def test_a_twin_of_a_test_row_leaves_the_calibration():
+    spectra = DATA.spectra.copy()
+    spectra[3] = spectra[50]
+    found = outcome(replace(DATA, spectra=spectra), "c1", split=BY_SET, models=["pls"])
+    assert (found["rows"]["calibration"], found["rows"]["test"]) == (44, 15)
+    assert "1 row (S04)" in found["notes"][0]
+
+
+def test_a_missing_reference_leaves_a_row_out_of_that_target_only():
+    holed = with_columns(DATA, c2=["", "", *DATA.columns["c2"].cells[2:]])
+    targets = finished(holed, targets=["c1", "c2"], split="none", models=["pls"]).result["targets"]
+    counts = [(t["rows"]["calibration"], t["rows"]["missing_reference"]) for t in targets.values()]
+    assert counts == [(60, 0), (58, 2)]
+
+
+def test_suspects_are_listed_and_stay_until_they_are_excluded():
+    spectra, reference = DATA.spectra.copy(), DATA.columns["c1"].numbers.copy()
+    spectra[5, 40:45] += 0.3
+    reference[9] += 1
+    faulty = with_columns(replace(DATA, spectra=spectra), c1=reference)
+    found = outcome(faulty, "c1", split=BY_SET, models=["pls"])
+    reasons = {suspect["sample"]: suspect["reasons"] for suspect in found["suspects"]}
+    assert "q" in reasons["S06"]
+    assert reasons["S10"] == ["residual"]
+    assert found["rows"]["calibration"] == 45
+    cleaned = outcome(faulty, "c1", split=BY_SET, models=["pls"], exclude=["S06", "s10"])
+    assert cleaned["rows"]["calibration"] == 43
+    assert cleaned["best"]["rmsecv_nested"] < found["best"]["rmsecv_nested"] / 2
+
+
+def test_acceptance_criteria_pass_or_fail():
+    found = outcome(DATA, "c1", models=["pls"], acceptance={"max_rmsep": 1e-6, "min_rpd": 2})
+    assert [c["passed"] for c in found["acceptance"]["criteria"]] == [False, True]
+    assert found["acceptance"]["criteria"][0]["value"] == found["best"]["rmsep"]
+    assert "fails the acceptance criteria (max_rmsep)" in found["verdict"]
+
+
+def test_repeats_report_every_split_and_save_a_model_of_all_rows():
+    done = finished(DATA, targets=["c1"], repeats=4, preprocessing=[[], ["msc"]])
+    found = done.result["targets"]["c1"]
+    errors = [row["rmsep"] for row in found["best"]["repeats"]]
+    assert len(set(errors)) == 4
+    expected = {"mean": np.mean(errors), "sd": np.std(errors, ddof=1), "worst": max(errors)}
+    assert found["best"]["spread"]["rmsep"] == pytest.approx(expected)
+    for split, row in enumerate(found["search"]["repeats"]):
+        own = min(found["candidates"], key=lambda c: c["repeats"][split]["rmsecv_nested"])
+        assert (row["winner"], row["rmsep"]) == (own["name"], own["repeats"][split]["rmsep"])
+    assert (
+        calq.model_file.SavedModel.from_bytes(
+            done.models[found["best"]["model_id"]]
+        ).uncertainty.samples
+        == 60
+    )
+
+
+def test_the_tables_agree_with_the_result():
+    done = finished(DATA, targets=["c1"], region=[[1300, 2000]], selection=[ONE_CARS])
+    best = done.result["targets"]["c1"]["best"]
+    read = {
+        n: list(csv.DictReader(StringIO(done.artifacts[f"{n}.csv"].decode())))
+        for n in ("metrics", "selection", "predictions")
+    }
+    assert [row["role"] for row in read["metrics"]] == ["best", "baseline"]
+    assert [float(r["axis"]) for r in read["selection"] if r["selected"] == "True"] == best[
+        "variables"
+    ]
+    assert len(best["importance"]) == len(done.result["axis"]) == 50
+    tested = np.array(
+        [[r["predicted"], r["reference"]] for r in read["predictions"] if r["set"] == "test"], float
+    )
+    assert rmse(*tested.T) == pytest.approx(best["rmsep"])

@@ -1,0 +1,100 @@
+import zipfile
+from dataclasses import replace
+from io import BytesIO
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import calq
+from calq.model_file import SavedModel
+from calq.models import MODELS
+from calq.packing import pack, unpack
+from calq.preprocessing import STEPS
+from calq.simulate import mixtures
+from tests.jobs import best_model, finished
+
+KINDS = [(m, "c1") for m in MODELS if m.regresses] + [(m, "label") for m in MODELS if m.classifies]
+
+
+@pytest.fixture(scope="module")
+def data():
+    return mixtures(45, 80, adulterant=0.3)
+
+
+@pytest.fixture(scope="module")
+def model(data):
+    return best_model(
+        data, "c1", preprocessing=[["msc"]], selection=[{"method": "cars", "runs": 1}]
+    )
+
+
+def assert_saved_model_repeats_the_job(data, target, tmp_path, **spec):
+    done = finished(data, targets=[target], **spec)
+    model_id = done.result["targets"][target]["best"]["model_id"]
+    (tmp_path / "m.calq").write_bytes(done.models[model_id])
+    loaded = calq.load_model(tmp_path / "m.calq")
+    assert loaded.id == model_id
+    details = unpack(done.artifacts["details.npz"])["targets"][target]
+    together = loaded.predict(data)
+    np.testing.assert_allclose(
+        together.value[details["numbers"]], details["fitted"], atol=1e-12, rtol=0
+    )
+    for row in (0, 7, -1):
+        alone = loaded.predict(data.spectra[row])
+        assert alone.value[0] == pytest.approx(together.value[row], abs=1e-12)
+        assert alone.outlier[0] == together.outlier[row]
+
+
+@pytest.mark.parametrize(("kind", "target"), KINDS)
+def test_every_model_predicts_the_same_after_loading_and_alone(data, kind, target, tmp_path):
+    assert_saved_model_repeats_the_job(data, target, tmp_path, models=[kind.spec_name()])
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_every_step_is_saved_with_its_model(step, tmp_path):
+    data = mixtures(20, 150, thicknesses=[1, 2])
+    data = replace(data, spectra=data.spectra + 1)
+    chain = [
+        {"method": step.spec_name()}
+        | ({"factor": "Thickness"} if "factor" in step.model_fields else {})
+    ]
+    assert_saved_model_repeats_the_job(data, "c1", tmp_path, preprocessing=[chain])
+
+
+def test_the_file_is_json_and_plain_arrays_with_its_provenance(model, data):
+    with zipfile.ZipFile(BytesIO(model.to_bytes())) as archive:
+        for name in set(archive.namelist()) - {"document.json"}:
+            assert np.load(archive.open(name), allow_pickle=False).dtype.kind in "fi"
+    assert model.provenance["dataset"] == data.id
+    assert model.provenance["spec"]["targets"] == ["c1"]
+    assert model.provenance["versions"]["calq"] == calq.__version__
+
+
+def test_a_newer_file_is_refused(model):
+    with pytest.raises(calq.InputError, match="format version 2, from a newer calq"):
+        SavedModel.from_bytes(pack(model.to_document() | {"format": 2}))
+
+
+def test_another_kind_of_file_is_refused(data):
+    with pytest.raises(calq.InputError, match="not a calq model"):
+        SavedModel.from_bytes(data.to_bytes())
+
+
+@pytest.mark.parametrize("part", ["variables", "kept", "example", "limits", "model", "uncertainty"])
+def test_parts_that_do_not_fit_together_are_refused(model, part):
+    with pytest.raises(calq.InputError, match="damaged"):
+        SavedModel.from_bytes(pack(model.to_document() | {part: np.arange(999)}))
+
+
+@given(share=st.floats(0, 0.999), cut=st.booleans())
+def test_a_damaged_file_is_refused_or_is_the_same_model(model, share, cut):
+    packed = bytearray(model.to_bytes())
+    place = int(share * len(packed))
+    packed[place] ^= 0x55
+    try:
+        opened = SavedModel.from_bytes(bytes(packed[:place] if cut else packed)).id
+    except calq.InputError as refusal:
+        opened = str(refusal)
+    assert opened == model.id or "damaged" in opened or "unpacks" in opened

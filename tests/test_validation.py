@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from numpy.random import default_rng
+from scipy import stats
+
+from calq.validation import interval_half_width, paired_test, search_losses, validate
+
+
+@pytest.fixture
+def tested():
+    rng = default_rng(0)
+    reference = rng.normal(10, 2, 40)
+    return 0.9 * reference + rng.normal(1.1, 0.4, 40), reference
+
+
+def test_significance_tests_match_scipy(tested):
+    predicted, reference = tested
+    report = validate(predicted, reference, np.arange(40), (0.35, 100), default_rng(0))
+    errors = predicted - reference
+    assert report["bias_test"]["p"] == pytest.approx(stats.ttest_1samp(errors, 0).pvalue)
+    # The slope of the reference is 1 where that of the errors is 0.
+    assert report["slope_test"]["p"] == pytest.approx(stats.linregress(predicted, errors).pvalue)
+    assert report["sep_test"]["p"] == pytest.approx(
+        stats.f.sf(errors.var(ddof=1) / 0.35**2, 39, 99)
+    )
+    interval = stats.bootstrap([errors**2], np.mean, method="percentile", rng=0).confidence_interval
+    assert report["rmsep_interval"] == pytest.approx(np.sqrt(interval), rel=0.03)
+
+
+def test_replicates_add_no_certainty(tested):
+    once = validate(*tested, np.arange(40), (0.35, 100), default_rng(0))
+    thrice = validate(*np.tile(tested, 3), np.tile(np.arange(40), 3), (0.35, 100), default_rng(0))
+    assert thrice["bias_test"]["p"] == pytest.approx(once["bias_test"]["p"])
+    assert thrice["rmsep_interval"] == pytest.approx(once["rmsep_interval"])
+
+
+def test_the_paired_test_matches_an_exact_permutation_test():
+    differences = default_rng(1).normal(0.4, 1, 12)
+    exact = stats.permutation_test([differences], np.mean, permutation_type="samples").pvalue
+    assert paired_test(differences, default_rng(0))["p"] == pytest.approx(exact, abs=0.03)
+
+
+@pytest.mark.parametrize(("count", "rank"), [(10, 10), (19, 19), (39, 38), (100, 96)])
+def test_the_interval_is_the_conformal_rank_of_the_residuals(count, rank):
+    assert interval_half_width(-np.arange(count, 0, -1.0)) == rank
+
+
+def test_the_searchs_own_error_undoes_the_luck_of_its_winner():
+    runs = default_rng(0).normal(size=(30, 50, 60)) ** 2
+    assert np.mean([losses.mean(axis=1).min() for losses in runs]) < 0.7
+    honest = np.mean([search_losses(losses, default_rng(1)).mean() for losses in runs])
+    assert honest == pytest.approx(1, abs=0.06)
