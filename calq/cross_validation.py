@@ -13,7 +13,12 @@ from calq.method import Method
 
 Rule = Literal["f_test", "minimum"]
 Folds = Annotated[int, Field(ge=2, le=1000)]
-_BLOCK = 512  # Masks come in blocks, so that memory does not grow with the resamples.
+
+
+def _blocks(sets: int, samples: int) -> list[range]:
+    """Masks come in blocks, so that memory does not grow with the number of training sets."""
+    step = 512 if samples <= 20_000 else 64
+    return [range(start, min(start + step, sets)) for start in range(0, sets, step)]
 
 
 def deal(order: Ints, folds: int) -> Ints:
@@ -30,8 +35,12 @@ def venetian_folds(references: Floats, folds: int) -> Ints:
 
 def draw_samples(samples: int, fraction: float, resamples: int, rng: Generator) -> Mask:
     """Resamples × samples: each row marks `fraction` of the samples, rounded down."""
+    from calq.kernels.draws import leave_out, stream_from
+
     drawn = min(max(int(samples * fraction + 1e-9), 1), samples - 1)
-    return rng.permuted(np.tile(np.arange(samples) < drawn, (resamples, 1)), axis=1)
+    sets = np.ones((resamples, samples), dtype=bool)
+    leave_out(sets, int(samples - drawn), np.arange(samples), stream_from(rng))
+    return sets
 
 
 def justified(press: Floats, samples: int, rule: Rule) -> int:
@@ -67,9 +76,8 @@ class _Folded(CrossValidation):
 
     def training(self, references: Floats, rng: Generator) -> Iterator[Mask]:
         assigned = self.assign(references, rng)
-        folds = np.arange(self.fits(len(references)))
-        for start in range(0, len(folds), _BLOCK):
-            yield assigned != folds[start : start + _BLOCK, None]
+        for folds in _blocks(self.fits(len(references)), len(references)):
+            yield assigned != np.array(folds)[:, None]
 
 
 class Venetian(_Folded):
@@ -125,9 +133,8 @@ class MonteCarlo(CrossValidation):
         return self.resamples
 
     def training(self, references: Floats, rng: Generator) -> Iterator[Mask]:
-        for start in range(0, self.resamples, _BLOCK):
-            resamples = min(_BLOCK, self.resamples - start)
-            yield draw_samples(len(references), self.train_fraction, resamples, rng)
+        for block in _blocks(self.resamples, len(references)):
+            yield draw_samples(len(references), self.train_fraction, len(block), rng)
 
 
 CROSS_VALIDATIONS = (Venetian, KFold, LeaveOneOut, MonteCarlo)

@@ -1,62 +1,159 @@
-"""PLS on many training sets of one problem."""
+"""PLS on many training sets of one problem, each time by the route that costs least."""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from calq.arrays import Floats, Ints, Mask
-from calq.kernels.scaling import Centred, centre_columns
+from calq.arrays import Floats, Mask
+from calq.kernels.centring import Centred, Variables, centred
+from calq.kernels.downdating import fit_by_downdating
+from calq.kernels.lanes import LANES, aligned_zeros, lane_zeros, padded
+from calq.kernels.products import add_gram, multiply_each, quadratic_forms
+from calq.kernels.sample_space import fit_sets, sample_space
+from calq.kernels.work import Route, cheapest_route
 from calq.problem import Problem
+
+NOTHING = np.zeros((0, 0))
+_BLOCK_VALUES = 2_000_000  # Coefficients and duals are made in blocks of about this many numbers.
 
 
 def centred_spectra(problem: Problem) -> Centred:
-    return problem.shared("centred spectra", lambda: centre_columns(problem.spectra))
+    return problem.shared("centred spectra", lambda: centred(problem.spectra))
 
 
-def _block(spectra: Centred, y: Floats, training: Mask, components: int) -> tuple[Floats, Floats]:
-    x, m = spectra.values, training.astype(float)
-    count = m.sum(axis=1, keepdims=True)
-    r = y - (m @ y)[:, None] / count
-    scores, rotations, path = [], [], []
-    b = np.zeros((len(m), x.shape[1]))
-    for a in range(components):
-        w = (r * m) @ x
-        left = (r * r * m).sum(axis=1, keepdims=True)
-        alive = ((w * w).sum(axis=1, keepdims=True) > spectra.noise * left) & (a < count - 1)
-        alive &= left > 1e-28 * (y @ y)
-        t = w @ x.T
-        t -= (t * m).sum(axis=1, keepdims=True) / count
-        for old, rotation in zip(scores, rotations, strict=True):
-            c = (t * old * m).sum(axis=1, keepdims=True)
-            t -= c * old
-            w -= c * rotation
-        scale = alive / np.sqrt((t * t * m).sum(axis=1, keepdims=True) + 1e-300)
-        scores.append(t * scale)
-        rotations.append(w * scale)
-        q = (scores[-1] * r * m).sum(axis=1, keepdims=True)
-        r = r - q * scores[-1]
-        b += q * rotations[-1]
-        path.append(r)
-    return np.array(path), b
+def centred_responses(problem: Problem) -> Centred:
+    return problem.shared("centred responses", lambda: centred(problem.responses.T))
 
 
-def squared_errors(
-    problem: Problem, training: Mask, components: int, variables: Ints | None = None
+def squared_errors(x: Variables, y: Floats, training: Mask, components: int) -> Floats:
+    """For 1 to `components` components, the held-out squared errors of PLS1, summed over the
+    training sets and the responses. `y` is centred, and laid out as `x.matrix` is."""
+    training = _plain(training)
+    held = _most_held_out(x, training)
+    route = cheapest_route(x.rows, len(x.matrix), padded(len(training)) * len(y), components, held)
+    errors = np.zeros(components)
+    if route is Route.DOWNDATING and all(
+        fit_by_downdating(x, response, training, held, errors, NOTHING) for response in y
+    ):
+        return errors
+    return sum(
+        (_fit(x, response[None], training, components, route) for response in y),
+        start=np.zeros(components),
+    )
+
+
+def misclassified(x: Variables, indicators: Floats, training: Mask, components: int) -> Floats:
+    """For 1 to `components` components, the held-out rows that PLS-DA puts in a wrong class."""
+    y = aligned_zeros(len(indicators), x.matrix.shape[1])
+    y[:, : x.rows] = indicators
+    route = cheapest_route(x.rows, len(x.matrix), len(training), components * len(y))
+    return _fit(x, y, _plain(training), components, route, classify=True)
+
+
+def coefficient_moments(
+    x: Variables, y: Floats, blocks: Iterable[Mask], sets: int, components: int
+) -> tuple[Floats, Floats]:
+    """Responses × points: the mean and standard deviation of the PLS1 coefficients over `sets`
+    training sets, which come in blocks."""
+    points, width = x.matrix.shape
+    route = cheapest_route(x.rows, points, sets * len(y), components)
+    # Coefficients are Xᵀα, so with few rows the moments of α give theirs at less cost.
+    through_duals = width < min(points, 2 * sets) and len(y) * width**2 < 4 * _BLOCK_VALUES
+    moments = [_Moments(width, True) if through_duals else _Moments(points, False) for _ in y]
+    for training in _split(blocks, max(LANES, _BLOCK_VALUES // max(points, width) & -LANES)):
+        held = 0 if through_duals else _most_held_out(x, training)
+        downdate = cheapest_route(x.rows, points, sets, components, held) is Route.DOWNDATING
+        groups = padded(len(training)) // LANES
+        for response, moment in zip(y, moments, strict=True):
+            found = lane_zeros(groups, width if through_duals else padded(points))
+            if through_duals:
+                _fit(x, response[None], training, components, route, found)
+            elif not (
+                downdate
+                and fit_by_downdating(x, response, training, held, np.zeros(components), found)
+            ):
+                duals = lane_zeros(groups, width)
+                _fit(x, response[None], training, components, route, duals)
+                multiply_each(found, x.matrix, duals)
+            moment.add(found, len(training))
+    means, deviations = zip(*(moment.of_coefficients(x) for moment in moments), strict=True)
+    return np.array(means), np.array(deviations)
+
+
+class _Moments:
+    """Sums over vectors less the first, which is near their mean, so that little cancels."""
+
+    def __init__(self, length: int, duals: bool) -> None:
+        self.count, self.duals = 0, duals
+        self.origin, self.sums = np.zeros((2, padded(length)))
+        self.squares = aligned_zeros(*[padded(length)] * (2 if duals else 1))
+
+    def add(self, groups: Floats, count: int) -> None:
+        vectors = aligned_zeros(len(groups), LANES, len(self.sums))
+        vectors[:] = groups.reshape(len(groups), -1, LANES).transpose(0, 2, 1)
+        vectors = vectors.reshape(-1, len(self.sums))[:count]
+        if not self.count:
+            self.origin[:] = vectors[0]
+        vectors -= self.origin
+        self.count += count
+        self.sums += vectors.sum(axis=0)
+        if self.duals:
+            add_gram(self.squares, vectors, 1.0)
+        else:
+            self.squares += np.einsum("ij,ij->j", vectors, vectors)
+
+    def of_coefficients(self, x: Variables) -> tuple[Floats, Floats]:
+        points, shift = len(x.matrix), self.sums / self.count
+        mean = self.origin + shift
+        if self.duals:
+            scatter = self.squares - np.outer(self.sums, shift)
+            upper, squares = aligned_zeros(*scatter.shape), np.zeros(padded(points))
+            upper[:] = np.triu(scatter) + np.triu(scatter, 1)
+            quadratic_forms(squares, x.matrix, upper)
+            mean = np.einsum("ji,i->j", x.matrix, mean)
+        else:
+            squares = self.squares - self.sums * shift
+        return mean[:points], np.sqrt(np.maximum(squares[:points], 0) / max(self.count - 1, 1))
+
+
+def _fit(
+    x: Variables,
+    y: Floats,
+    training: Mask,
+    components: int,
+    route: Route,
+    duals: Floats = NOTHING,
+    classify: bool = False,
 ) -> Floats:
-    spectra = centred_spectra(problem if variables is None else problem.with_variables(variables))
-    paths = (_block(spectra, y, training, components)[0] for y in problem.responses)
-    return sum((path**2 * ~training).sum(axis=(1, 2)) for path in paths) + np.zeros(components)
+    gram = x.sample_gram if route is Route.SAMPLE_GRAM else NOTHING
+    space = sample_space(x.matrix.shape[1], min(components, len(x.matrix), x.rows), len(y))
+    errors = np.zeros(components)
+    energy, noise = x.energies.sum(), x.noise.sum()
+    fit_sets(space, x.matrix, gram, energy, noise, y, classify, training, errors, duals)
+    return errors
 
 
-def misclassified(problem: Problem, training: Mask, components: int) -> Floats:
-    spectra = centred_spectra(problem)
-    fitted = np.array([y - _block(spectra, y, training, components)[0] for y in problem.responses])
-    labels = fitted[0] > 0.5 if len(fitted) == 1 else fitted.argmax(axis=0)
-    return ((labels != problem.reference) & ~training).sum(axis=(1, 2)).astype(float)
+def _plain(training: Mask) -> Mask:
+    return np.require(training, bool, ["C", "W"])
 
 
-def coefficients(problem: Problem, training: Mask, components: int) -> Floats:
-    spectra = centred_spectra(problem)
-    return np.array([_block(spectra, y, training, components)[1] for y in problem.responses])
+def _split(blocks: Iterable[Mask], most: int) -> Iterator[Mask]:
+    for block in blocks:
+        for start in range(0, len(block), most):
+            yield _plain(block[start : start + most])
 
 
-def resampling_seconds(rows: int, points: int, fits: int, components: int) -> float:
-    return 1e-4 + 1e-10 * fits * components * rows * min(rows, 2 * points)
+def _most_held_out(x: Variables, training: Mask) -> int:
+    """The most rows that the sets in one group of lanes leave out; 0 where it cannot matter."""
+    if x.rows <= len(x.matrix) or len(training) <= LANES:
+        return 0
+    groups = (training[start : start + LANES] for start in range(0, len(training), LANES))
+    return max(x.rows - np.count_nonzero(group.all(axis=0)) for group in groups)
+
+
+def warm_up() -> None:
+    data = np.random.default_rng(0).random((16, 40))
+    x, y, training = centred(data), centred(data[:, :1]).matrix, ~np.eye(16, dtype=bool)
+    coefficient_moments(x, y, [training], 16, 2)
+    coefficient_moments(x.first(4), y, [training[:2]], 2, 2)
+    fit_by_downdating(x.first(4), y[0], training, LANES, np.zeros(2), NOTHING)

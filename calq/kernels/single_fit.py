@@ -1,11 +1,16 @@
 """One PLS model with all its matrices, at the full accuracy of the spectra."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from calq.arrays import Floats
-from calq.kernels.scaling import Centred, centre_columns
+from calq.kernels.centring import Centred, centred
+from calq.kernels.compilation import kernel, routine
+from calq.kernels.lanes import LANES, aligned_zeros, lane_zeros, lanes, padded, splat, total
+from calq.kernels.products import dot, fill, four_dots, project
+from calq.kernels.sample_space import EXACT, strongest_mix
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +19,7 @@ class Fit:
 
     centre: Floats
     means: Floats
+    """Of the responses."""
     weights: Floats
     """Of unit length."""
     rotations: Floats
@@ -25,49 +31,127 @@ class Fit:
     @property
     def coefficients(self) -> Floats:
         """Responses × points."""
-        return self.slopes.T @ self.rotations
+        return np.einsum("am,aj->mj", self.slopes, self.rotations)
 
 
-def fit_pls(spectra: Centred, responses: Floats, components: int) -> Fit:
-    """PLS1, or PLS2 for several responses. It stops early where the rank runs out.
+class _Matrices(NamedTuple):
+    weights: Floats
+    rotations: Floats
+    scores: Floats
+    slopes: Floats
+    covariances: Floats
+    mixing: Floats
+    mix: Floats
+    mixed: Floats
 
-    The spectra are never deflated: w = Xᵀr for the residual r, and t = Xw is made orthogonal
-    to the earlier scores.
-    """
-    x, y = spectra.values, centre_columns(responses.T)
-    residuals = y.values
-    most = min(components, len(x) - 1, x.shape[1])
-    weights, rotations = np.empty((2, most, x.shape[1]))
-    scores, slopes = np.empty((most, len(x))), np.empty((most, len(responses)))
-    found = 0
-    while found < most:
-        weight = _dominant(residuals.T @ x)
-        strength, left = weight @ weight, np.vdot(residuals, residuals)
-        if strength <= spectra.noise * left or left <= 1e-28 * y.energy:
-            break
-        weight -= (weights[:found] @ weight) @ weights[:found]
-        weights[found] = weight = weight / np.sqrt(weight @ weight)
-        score = x @ weight
-        overlaps = scores[:found] @ score
-        score -= overlaps @ scores[:found]
-        length = np.sqrt(score @ score)
-        scores[found] = score / length
-        rotations[found] = (weight - overlaps @ rotations[:found]) / length
-        slopes[found] = scores[found] @ residuals
-        residuals -= scores[found, :, None] * slopes[found]
-        found += 1
+
+def fit_pls(x: Centred, responses: Floats, components: int) -> Fit:
+    """PLS1, or PLS2 for several responses. It stops early where the rank runs out."""
+    y = centred(responses.T)
+    (points, width), count = x.matrix.shape, len(responses)
+    most = min(components, x.rows - 1, points)
+    made = _Matrices(
+        *aligned_zeros(2, most, padded(points)),
+        aligned_zeros(most, width),
+        np.zeros((most, count)),
+        aligned_zeros(count, padded(points)),
+        lane_zeros(3, count, count),
+        lane_zeros(count),
+        aligned_zeros(width),
+    )
+    residuals = aligned_zeros(count, width)
+    residuals[:] = y.matrix
+    found = _fit(made, x.matrix, x.noise.sum(), residuals)
+    loadings = np.empty((found, padded(points)))
+    project(loadings, x.matrix, made.scores[:found])
     return Fit(
-        centre=spectra.centre,
+        centre=x.centre,
         means=y.centre,
-        weights=weights[:found],
-        rotations=rotations[:found] / spectra.unit,
-        loadings=scores[:found] @ x * spectra.unit,
-        slopes=slopes[:found] * y.unit,
+        weights=made.weights[:found, :points],
+        rotations=made.rotations[:found, :points] / x.unit,
+        loadings=loadings[:, :points] * x.unit,
+        slopes=made.slopes[:found] * y.unit,
     )
 
 
-def _dominant(covariances: Floats) -> Floats:
-    """The longest unit combination of the responses' covariances with the spectra."""
-    if len(covariances) == 1:
-        return covariances[0]
-    return np.linalg.eigh(covariances @ covariances.T)[1][:, -1] @ covariances
+@kernel
+def _fit(made: _Matrices, x: Floats, noise: float, residuals: Floats) -> int:
+    """The spectra are never deflated: w = Xᵀr for the residual r, and t = Xw is made orthogonal
+    to the earlier scores, twice over. Gives the number of components found."""
+    whole = 0.0
+    for a in range(len(made.scores)):
+        weight, rotation, score = made.weights[a], made.rotations[a], made.scores[a]
+        if len(residuals) == 1:
+            _weigh(weight, score, x, residuals[0])
+        else:
+            _mix_residuals(made, x, residuals)
+            _weigh(weight, score, x, made.mixed)
+        strength, left = _inner(weight, weight), 0.0
+        for j in range(len(residuals)):
+            left += _inner(residuals[j], residuals[j])
+        whole = max(whole, left)
+        if strength <= noise * left or left <= EXACT * whole:
+            return a
+        _add(rotation, 1.0, weight)
+        for _ in range(2):
+            for earlier in range(a):
+                overlap = _inner(made.scores[earlier], score)
+                _add(score, -overlap, made.scores[earlier])
+                _add(rotation, -overlap, made.rotations[earlier])
+        length = np.sqrt(_inner(score, score))
+        _divide(score, length)
+        _divide(rotation, length)
+        _divide(weight, np.sqrt(strength))
+        for j in range(len(residuals)):
+            made.slopes[a, j] = _inner(score, residuals[j])
+            _add(residuals[j], -made.slopes[a, j], score)
+    return len(made.scores)
+
+
+@routine
+def _weigh(weight: Floats, score: Floats, x: Floats, residual: Floats) -> None:
+    """weight = Xᵀ · residual and score += X · weight, in one pass over the spectra."""
+    rows, out, width = lanes(x), lanes(score), x.shape[1] // LANES
+    for j in range(0, len(x), 4):
+        sums = four_dots(rows, j, j + 1, j + 2, j + 3, lanes(residual), width)
+        w0, w1, w2, w3 = total(sums[0]), total(sums[1]), total(sums[2]), total(sums[3])
+        weight[j], weight[j + 1], weight[j + 2], weight[j + 3] = w0, w1, w2, w3
+        x0, x1, x2, x3 = rows[j], rows[j + 1], rows[j + 2], rows[j + 3]
+        for i in range(width):
+            out[i] += w0 * x0[i] + w1 * x1[i] + w2 * x2[i] + w3 * x3[i]
+
+
+@routine
+def _mix_residuals(made: _Matrices, x: Floats, residuals: Floats) -> None:
+    """Find the unit mix of the residuals that has the most covariance with the spectra."""
+    covariances, mixing = made.covariances, lanes(made.mixing)
+    project(covariances, x, residuals)
+    for j in range(len(residuals)):
+        for k in range(len(residuals)):
+            mixing[0, j, k] = splat(_inner(covariances[j], covariances[k]))
+    strongest_mix(mixing, lanes(made.mix))
+    fill(lanes(made.mixed), len(made.mixed) // LANES, splat(0.0))
+    for j in range(len(residuals)):
+        _add(made.mixed, made.mix[j * LANES], residuals[j])
+
+
+@routine
+def _inner(a: Floats, b: Floats) -> float:
+    return total(dot(lanes(a), lanes(b), len(a) // LANES))
+
+
+@routine
+def _add(vector: Floats, factor: float, other: Floats) -> None:
+    for i in range(len(vector) // LANES):
+        lanes(vector)[i] += factor * lanes(other)[i]
+
+
+@routine
+def _divide(vector: Floats, divisor: float) -> None:
+    for i in range(len(vector) // LANES):
+        lanes(vector)[i] *= 1 / divisor
+
+
+def warm_up() -> None:
+    data = np.random.default_rng(0).random((4, 3))
+    fit_pls(centred(data), data.T[:1], 2)

@@ -8,8 +8,14 @@ from pydantic import Field
 
 from calq.arrays import Floats, Mask, State
 from calq.cross_validation import Rule, justified
-from calq.kernels import resampling
+from calq.kernels.resampling import (
+    centred_responses,
+    centred_spectra,
+    misclassified,
+    squared_errors,
+)
 from calq.kernels.single_fit import fit_pls
+from calq.kernels.work import fit_seconds, resampling_seconds
 from calq.models.model import Model, Setting
 from calq.problem import Problem, Size
 
@@ -34,12 +40,11 @@ class _LatentVariables(Model):
         return [{"components": k} for k in range(most if self.components else 1, most + 1)]
 
     def fit(self, problem: Problem, setting: Setting) -> State:
-        spectra = resampling.centred_spectra(problem)
-        fit = fit_pls(spectra, problem.responses, int(setting["components"]))
+        fit = fit_pls(centred_spectra(problem), problem.responses, int(setting["components"]))
         coefficients = fit.coefficients
         return {
             "coefficients": coefficients,
-            "intercept": fit.means - coefficients @ fit.centre,
+            "intercept": fit.means - (coefficients * fit.centre).sum(axis=1),
             "centre": fit.centre,
             "rotations": np.ascontiguousarray(fit.rotations.T),
             "loadings": np.ascontiguousarray(fit.loadings.T),
@@ -52,15 +57,19 @@ class _LatentVariables(Model):
 
     def losses(self, problem: Problem, grid: Sequence[Setting], training: Mask) -> Floats:
         counts = np.array([setting["components"] for setting in grid], dtype=np.int64)
-        measure = resampling.misclassified if problem.classes else resampling.squared_errors
-        return measure(problem, training, int(counts.max()))[counts - 1]
+        x, most = centred_spectra(problem), int(counts.max())
+        if problem.classes:
+            return misclassified(x, problem.responses, training, most)[counts - 1]
+        y = centred_responses(problem)
+        return squared_errors(x, y.matrix, training, most)[counts - 1] * y.unit * y.unit
 
     def choose(self, problem: Problem, losses: Floats) -> int:
         return justified(losses, problem.samples, self.rule or problem.cv.rule)
 
     def cost(self, size: Size) -> float:
         components = self.components or self.max_components
-        return resampling.resampling_seconds(size.rows, size.points, size.fits + 8, components)
+        tuning = resampling_seconds(size, size.fits, components)
+        return tuning + fit_seconds(size, components)
 
     def _decide(self, responses: Floats) -> Floats:
         return responses[:, 0]

@@ -7,10 +7,13 @@ from numpy.random import Generator
 from pydantic import Field
 
 from calq.cross_validation import draw_samples
-from calq.kernels import resampling
+from calq.kernels.cars import FOLDS, compete, run_seconds
+from calq.kernels.resampling import centred_responses, centred_spectra
 from calq.problem import Problem, Size
 from calq.selection.ranking import PLSSelector, Runs, mean_and_error, tally_of
 from calq.selection.selector import Selection, Tally
+
+_FITTED = 0.9  # The share of the samples whose coefficients decide an iteration.
 
 
 class CARS(PLSSelector):
@@ -28,23 +31,17 @@ class CARS(PLSSelector):
         return self.runs if self.resample else 1
 
     def run(self, problem: Problem, rng: Generator) -> Tally:
-        points, most = problem.spectra.shape[1], self.max_components
-        folds = problem.venetian(5) != np.arange(5)[:, None]
-        training = draw_samples(problem.samples, 0.9, self.iterations, rng) | (not self.resample)
-        subset, subsets, scores = np.arange(points), [], []
-        for i, rows in enumerate(training[:, problem.groups], start=1):
-            part = problem.with_variables(subset)
-            subsets.append(subset)
-            scores.append(resampling.squared_errors(part, folds, most).min())
-            sizes = np.linalg.norm(resampling.coefficients(part, rows[None], most), axis=(0, 1))
-            count = max(1, round(points * (2 / points) ** (i / (self.iterations - 1))))
-            kept = np.argsort(-sizes)[:count]
-            if self.resample and sizes.any():
-                kept = kept[rng.multinomial(points, sizes[kept] / sizes[kept].sum()) > 0]
-            subset = subset[np.sort(kept)]
-        return tally_of(np.isin(np.arange(points), subsets[np.argmin(scores)]) * 1.0) | {
-            "variables": np.array([len(subset) for subset in subsets], dtype=float),
-            "rmsecv": np.sqrt(np.array(scores) / problem.responses.size),
+        x, y = centred_spectra(problem), centred_responses(problem)
+        fitted = np.ones((self.iterations, x.rows), dtype=bool)
+        if self.resample:
+            drawn = draw_samples(problem.samples, _FITTED, self.iterations, rng)
+            fitted = drawn.take(problem.groups, axis=1)
+        folds, chance = problem.venetian(FOLDS), rng if self.resample else None
+        path = compete(x, y.matrix, folds, fitted, self.max_components, chance)
+        winner = path.lifetimes > np.argmin(path.errors)
+        return tally_of(winner.astype(np.float64)) | {
+            "variables": path.sizes.astype(np.float64),
+            "rmsecv": np.sqrt(path.errors / problem.responses.size) * y.unit,
         }
 
     def combine(self, problem: Problem, total: Tally) -> Selection:
@@ -55,6 +52,5 @@ class CARS(PLSSelector):
         return Selection(np.flatnonzero(importance), importance, curves=path)
 
     def cost(self, size: Size) -> float:
-        return resampling.resampling_seconds(
-            size.rows, size.points, 8 * self.iterations, self.max_components
-        )
+        run = run_seconds(size, self.iterations, self.max_components)
+        return run + (self.keep_top_cost(size) / self.runs if self.run_count() > 1 else 0.0)

@@ -2,14 +2,14 @@
 
 from typing import Annotated, Literal
 
-import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from calq.cross_validation import draw_samples
-from calq.kernels import resampling
+from calq.cross_validation import MonteCarlo
+from calq.kernels.resampling import centred_spectra
 from calq.problem import Problem, Size
 from calq.selection.ranking import PLSSelector, Runs, mean_and_error, tally_of
+from calq.selection.reliability import reliability, reliability_seconds
 from calq.selection.selector import Selection, Tally
 
 
@@ -28,14 +28,13 @@ class MCUVE(PLSSelector):
         return self.runs
 
     def run(self, problem: Problem, rng: Generator) -> Tally:
-        drawn = draw_samples(problem.samples, self.train_fraction, self.resamples, rng)
-        b = resampling.coefficients(problem, drawn[:, problem.groups], self.max_components)
-        return tally_of(np.abs(b.mean(axis=1) / (b.std(axis=1, ddof=1) + 1e-300)).max(axis=0))
+        scheme = MonteCarlo(resamples=self.resamples, train_fraction=self.train_fraction)
+        x = centred_spectra(problem)
+        return tally_of(reliability(problem, x, scheme, self.max_components, rng))
 
     def combine(self, problem: Problem, total: Tally) -> Selection:
         return self.keep_top(problem, *mean_and_error(total, self.runs))
 
     def cost(self, size: Size) -> float:
-        return resampling.resampling_seconds(
-            size.rows, size.points, self.resamples, self.max_components
-        )
+        run = reliability_seconds(size, self.resamples, self.max_components)
+        return run + self.keep_top_cost(size) / self.runs

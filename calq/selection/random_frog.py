@@ -2,13 +2,12 @@
 
 from typing import Annotated, Literal
 
-import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from calq.arrays import Ints
-from calq.kernels import resampling
-from calq.kernels.single_fit import fit_pls
+from calq.kernels.frog import count_visits
+from calq.kernels.resampling import centred_responses, centred_spectra
+from calq.kernels.subsets import FOLDS, fold_data
 from calq.problem import Problem, Size
 from calq.selection.ranking import PLSSelector, Runs, mean_and_error, tally_of
 from calq.selection.selector import Selection, Tally
@@ -35,25 +34,20 @@ class RandomFrog(PLSSelector):
         return self.chains
 
     def run(self, problem: Problem, rng: Generator) -> Tally:
-        points, most = problem.spectra.shape[1], self.max_components
-        folds = problem.venetian(3) != np.arange(3)[:, None]
-
-        def score(subset: Ints) -> float:
-            return resampling.squared_errors(problem, folds, most, subset).min() ** 0.5
-
-        current = np.sort(rng.permutation(points)[: self.initial_size])
-        held, visits = score(current), np.zeros(points)
-        for _ in range(self.iterations):
-            size = min(max(round(rng.normal(1, self.theta) * len(current)), 2), points)
-            others = rng.permutation(np.setdiff1d(np.arange(points), current))
-            pool = np.union1d(current, others[: max(0, self.omega * (size - len(current)))])
-            spectra = resampling.centred_spectra(problem.with_variables(pool))
-            sizes = (fit_pls(spectra, problem.responses, most).coefficients ** 2).sum(axis=0)
-            proposal = np.sort(pool[np.argsort(-sizes)[:size]])
-            proposed = score(proposal)
-            if proposed <= held or rng.random() * proposed < self.eta * held:
-                current, held = proposal, proposed
-            visits[current] += 1
+        # A table changes no bit of the result, so walks may share whichever was made first.
+        folds = problem.shared(
+            "frog folds",
+            lambda: fold_data(
+                centred_spectra(problem),
+                centred_responses(problem).matrix,
+                problem.venetian(FOLDS),
+                self._tabulates(problem.size),
+            ),
+        )
+        leaps = rng.normal(1.0, self.theta, self.iterations)
+        visits = count_visits(
+            folds, self.max_components, self.initial_size, leaps, self.omega, self.eta, rng
+        )
         return tally_of(visits / self.iterations)
 
     def combine(self, problem: Problem, total: Tally) -> Selection:
@@ -61,3 +55,9 @@ class RandomFrog(PLSSelector):
 
     def cost(self, size: Size) -> float:
         return self.iterations * 1e-5
+
+    def _tabulates(self, size: Size) -> bool:
+        """Whether a table of all pairs of variables fits in memory, and repays its making."""
+        pairs = size.points**2 // 2
+        fits = FOLDS * pairs <= max(8_000_000, size.rows * size.points)
+        return fits and (size.rows > 300 or pairs < 100_000) and 500 * self.iterations > pairs

@@ -1,45 +1,72 @@
-"""From each variable's importance to the best k variables."""
+"""What selectors that judge variables by PLS have in common: RMSECV, and keeping the top k."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from calq.arrays import Floats, Ints
-from calq.kernels import resampling
-from calq.problem import Problem
+from calq.cross_validation import justified
+from calq.kernels.centring import Variables
+from calq.kernels.resampling import centred_responses, centred_spectra, squared_errors
+from calq.kernels.work import resampling_seconds
+from calq.problem import Problem, Size
 from calq.selection.selector import Selection, Selector, Tally
 
 Runs = Annotated[int, Field(ge=1, le=100_000)]
 _GRID_RATIO = 1.3
+_REMEMBERED_MARKS = 2_000_000
 
 
 class PLSSelector(Selector):
+    """For classes, it fits PLS1 to each class's indicator, and pools the errors."""
+
     max_components: Annotated[int, Field(ge=1, le=100)] = 10
     """The most components in the selector's own PLS models."""
 
-    def rmsecv(self, problem: Problem, variables: Ints | None = None) -> float:
-        return float(self.rmsecv_curve(problem, variables).min())
-
-    def rmsecv_curve(self, problem: Problem, variables: Ints | None = None) -> Floats:
+    def rmsecv_curve(self, problem: Problem, x: Variables) -> Floats:
+        """By the problem's cross-validation, from 1 to `max_components` components."""
+        y, size = centred_responses(problem), problem.size
+        blocks = (
+            problem.shared("training sets", lambda: list(problem.training_sets()))
+            if size.fits * size.rows <= _REMEMBERED_MARKS
+            else problem.training_sets()
+        )
         press, held_out = np.zeros(self.max_components), 0
-        for block in problem.training_sets():
-            press += resampling.squared_errors(problem, block, self.max_components, variables)
-            held_out += np.count_nonzero(~block) * len(problem.responses)
-        return np.sqrt(press / held_out)
+        for block in blocks:
+            press += squared_errors(x, y.matrix, block, self.max_components)
+            held_out += block.size - int(np.count_nonzero(block))
+        return np.sqrt(press / (held_out * len(y.matrix))) * y.unit
+
+    def chosen_components(self, problem: Problem) -> int:
+        """The number that cross-validation on all the variables chooses."""
+        curve = self.rmsecv_curve(problem, centred_spectra(problem))
+        press = (curve / centred_responses(problem).unit) ** 2
+        return justified(press, problem.samples, problem.cv.rule) + 1
 
     def keep_top(
         self, problem: Problem, importance: Floats, standard_error: Floats | None = None
     ) -> Selection:
-        order = np.argsort(-importance, kind="stable")
-        steps = int(np.ceil(np.log(len(order)) / np.log(_GRID_RATIO))) + 1
-        counts = np.unique(np.geomspace(1, len(order), steps).round().astype(np.int64))
-        curve = np.array([self.rmsecv(problem, np.sort(order[:count])) for count in counts])
+        """The most important variables, as many as give the lowest RMSECV."""
+        order = np.argsort(-importance, kind="stable")[: np.count_nonzero(importance) or None]
+        ranked, counts = centred_spectra(problem).take(order), geometric_grid(len(order))
+        curve = np.array([self.rmsecv_curve(problem, ranked.first(k)).min() for k in counts])
         kept = order[: counts[np.argmin(curve)]]
         curves = {"variables": counts.astype(np.float64), "rmsecv": curve}
-        return Selection(
-            np.sort(kept), importance, standard_error, float(importance[kept[-1]]), curves
+        threshold = float(importance[kept[-1]])
+        return Selection(np.sort(kept), importance, standard_error, threshold, curves)
+
+    def keep_top_cost(self, size: Size) -> float:
+        return sum(
+            resampling_seconds(replace(size, points=int(k)), size.fits, self.max_components)
+            for k in geometric_grid(size.points)
         )
+
+
+def geometric_grid(most: int) -> Ints:
+    steps = int(np.ceil(np.log(most) / np.log(_GRID_RATIO))) + 1
+    return np.unique(np.geomspace(1, most, steps).round().astype(np.int64))
 
 
 def tally_of(importance: Floats) -> Tally:

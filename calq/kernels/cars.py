@@ -1,0 +1,262 @@
+"""A run of CARS: ever smaller subsets, each cross-validated and refitted in one group of lanes.
+
+Lanes 0 to 4 hold the folds, and lane 5 the rows whose coefficients decide what survives. The
+survivors are kept at the top of a copy of the spectra, and XXᵀ loses the variables that leave.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from calq.arrays import Floats, Ints, Mask
+from calq.kernels.centring import Variables, centred
+from calq.kernels.compilation import kernel, routine
+from calq.kernels.draws import Stream, stream_from, uniform
+from calq.kernels.lanes import LANES, aligned_zeros, lane, lanes, padded, splat, total
+from calq.kernels.products import add_gram, fill, project
+from calq.kernels.resampling import NOTHING
+from calq.kernels.sample_space import Space, find_duals, fit_lanes, place_sets, sample_space
+from calq.kernels.work import CALL, PASS, PRODUCT, Route, cheapest_route, responses
+from calq.problem import Size
+
+FOLDS = 5
+
+
+class Path(NamedTuple):
+    sizes: Ints
+    """Of each iteration's subset."""
+    errors: Floats
+    """Its lowest held-out sum of squares."""
+    lifetimes: Ints
+    """For each variable, the number of subsets that hold it."""
+
+
+class _Survivors(NamedTuple):
+    matrix: Floats
+    gram: Floats
+    columns: Ints
+    energies: Floats
+    noise: Floats
+    weights: Floats
+    kept: Mask
+
+
+class _Scratch(NamedTuple):
+    duals: Floats
+    dual: Floats
+    coefficients: Floats
+    numbers: Floats
+    guide: Ints
+
+
+def uses_gram(rows: int, points: int, components: int) -> bool:
+    return cheapest_route(rows, points, 10 * LANES, components) is Route.SAMPLE_GRAM
+
+
+def run_seconds(size: Size, iterations: int, components: int) -> float:
+    width, counts = padded(size.rows), np.geomspace(size.points, min(2, size.points), iterations)
+    products = 2 * counts
+    if uses_gram(size.rows, size.points, components):
+        products = np.minimum(products, width)
+    steps = np.minimum(components, counts) * width * (products * PRODUCT + (components + 10) * PASS)
+    fitting = responses(size) * (steps.sum() + counts.sum() * (width / LANES + 50) * PASS)
+    return float(3 * CALL + fitting + size.points * (width + 5 * iterations) * PASS)
+
+
+def compete(
+    x: Variables, y: Floats, folds: Ints, fitted: Mask, components: int, rng: Generator | None
+) -> Path:
+    """`fitted` is iterations × rows. Without `rng`, all the variables that are kept survive."""
+    (points, width), iterations = x.matrix.shape, len(fitted)
+    quotas = np.floor(
+        points * (2 / points) ** (np.arange(1, iterations + 1) / (iterations - 1)) + 0.5
+    )
+    gram = NOTHING
+    if uses_gram(x.rows, points, components):
+        gram = aligned_zeros(width, width)
+        gram[:] = x.sample_gram
+    copy = x.take(np.arange(points))
+    survivors = _Survivors(
+        copy.matrix, gram, np.arange(points), copy.energies, copy.noise,
+        np.zeros(points), np.zeros(points, dtype=bool),
+    )  # fmt: skip
+    scratch = _Scratch(
+        aligned_zeros(width * LANES), aligned_zeros(1, width), np.zeros((1, padded(points))),
+        np.zeros(points), np.zeros(4 * points, dtype=np.int64),
+    )  # fmt: skip
+    path = Path(np.zeros(iterations, np.int64), np.zeros(iterations), np.zeros(points, np.int64))
+    _compete(
+        sample_space(width, min(components, points, x.rows)),
+        survivors,
+        scratch,
+        y,
+        folds != np.arange(FOLDS + 1)[:, None],
+        np.require(fitted, bool, ["C", "W"]),
+        np.maximum(quotas, 1).astype(np.int64),
+        stream_from(rng) if rng else np.zeros(0, dtype=np.uint64),
+        path,
+    )
+    return path
+
+
+@kernel
+def _compete(
+    space: Space,
+    survivors: _Survivors,
+    scratch: _Scratch,
+    y: Floats,
+    sets: Mask,
+    fitted: Mask,
+    quotas: Ints,
+    stream: Stream,
+    path: Path,
+) -> None:
+    size, width = survivors.matrix.shape
+    gram, built = survivors.gram, _sum(survivors.energies, size)
+    place_sets(space.training, space.held_out, sets)
+    for iteration in range(len(quotas)):
+        for i in range(fitted.shape[1]):
+            space.training[i * LANES + FOLDS] = fitted[iteration, i]
+        path.sizes[iteration] = size
+        path.errors[iteration] = _weigh(space, survivors, scratch, size, gram, built, y)
+        for j in range(size):
+            path.lifetimes[survivors.columns[j]] += 1
+        size, before = _keep_largest(survivors, size, quotas[iteration], scratch.numbers), size
+        if len(stream):
+            size = _keep_drawn(survivors, size, scratch.numbers, scratch.guide, stream)
+        if 2 * size < width:
+            gram = gram[:0]
+        elif len(gram) and _sum(survivors.energies, size) > 0.1 * built:
+            add_gram(gram, survivors.matrix[size:before], -1.0)
+        elif len(gram):  # Subtracting more would cost digits.
+            for i in range(width):
+                fill(lanes(gram)[i], width // LANES, splat(0.0))
+            add_gram(gram, survivors.matrix[:size], 1.0)
+            built = _sum(survivors.energies, size)
+
+
+@routine
+def _weigh(
+    space: Space,
+    survivors: _Survivors,
+    scratch: _Scratch,
+    size: int,
+    gram: Floats,
+    energy: float,
+    y: Floats,
+) -> float:
+    """Set each survivor's weight, the length of its coefficients, and give the subset's error."""
+    x, weights, noise = survivors.matrix[:size], survivors.weights, _sum(survivors.noise, size)
+    curve = scratch.numbers[: min(len(space.scores) - 1, size)]
+    curve[:] = 0.0
+    weights[:size] = 0.0
+    for response in range(len(y)):
+        found = fit_lanes(
+            space, x, gram, energy, noise, y[response : response + 1], np.bool_(False)
+        )
+        for a in range(len(curve)):
+            curve[a] += total(lanes(space.errors)[min(a + 1, found)])
+        find_duals(space, found, lanes(scratch.duals))
+        for i in range(x.shape[1]):
+            scratch.dual[0, i] = lane(lanes(scratch.duals)[i], FOLDS)
+        project(scratch.coefficients, x, scratch.dual)
+        for j in range(size):
+            weights[j] += scratch.coefficients[0, j] ** 2
+    for j in range(size):
+        weights[j] = np.sqrt(weights[j])
+    lowest = curve[0]
+    for error in curve:
+        lowest = min(lowest, error)
+    return lowest
+
+
+@routine
+def _keep_largest(survivors: _Survivors, size: int, quota: int, numbers: Floats) -> int:
+    if quota >= size:
+        return size
+    weights, kept = survivors.weights, survivors.kept
+    for j in range(size):
+        numbers[j] = weights[j]
+    least, ties = _largest(numbers[:size], quota - 1), quota
+    for j in range(size):
+        kept[j] = weights[j] > least
+        ties -= kept[j]
+    for j in range(size):
+        if weights[j] == least and ties > 0:
+            kept[j], ties = True, ties - 1
+    return _close_ranks(survivors, size)
+
+
+@routine
+def _largest(numbers: Floats, rank: int) -> float:
+    """The value at this rank, counting down from 0, by Hoare's selection. Reorders `numbers`."""
+    low, high = 0, len(numbers) - 1
+    while low < high:
+        pivot, i, j = numbers[rank], low, high
+        while i <= j:
+            while numbers[i] > pivot:
+                i += 1
+            while numbers[j] < pivot:
+                j -= 1
+            if i <= j:
+                numbers[i], numbers[j] = numbers[j], numbers[i]
+                i, j = i + 1, j - 1
+        low, high = i if j < rank else low, j if rank < i else high
+    return numbers[rank]
+
+
+@routine
+def _keep_drawn(survivors: _Survivors, size: int, ends: Floats, guide: Ints, stream: Stream) -> int:
+    """Draw as many times as the spectra have points, in proportion to the weights."""
+    whole, kept, cells = _sum(survivors.weights, size), survivors.kept, 4 * size
+    if not whole > 0:
+        return size
+    # Variable j owns the stretch up to ends[j]; guide[c] is the first that reaches into cell c.
+    reached, cell = 0.0, 0
+    for j in range(size):
+        reached += survivors.weights[j] * (cells / whole)
+        ends[j], kept[j] = reached if j < size - 1 else cells, False
+        while cell < min(ends[j], cells):
+            guide[cell], cell = j, cell + 1
+    missing = size
+    for _ in range(len(kept)):
+        point = uniform(stream) * cells
+        j = guide[int(point)]
+        j += ends[j] <= point
+        while ends[j] <= point:
+            j += 1
+        missing -= not kept[j]
+        kept[j] = True
+        if missing == 0:
+            break
+    return _close_ranks(survivors, size)
+
+
+@routine
+def _close_ranks(survivors: _Survivors, size: int) -> int:
+    """Swap the variables that are not kept to the end, and give the number of the others."""
+    values, columns, weights = lanes(survivors.matrix), survivors.columns, survivors.weights
+    energies, noise = survivors.energies, survivors.noise
+    for j in range(size - 1, -1, -1):
+        if not survivors.kept[j]:
+            size -= 1
+            for i in range(values.shape[1]):
+                values[j, i], values[size, i] = values[size, i], values[j, i]
+            columns[j], weights[j] = columns[size], weights[size]
+            energies[j], noise[j] = energies[size], noise[size]
+    return size
+
+
+@routine
+def _sum(numbers: Floats, count: int) -> float:
+    whole = 0.0
+    for j in range(count):
+        whole += numbers[j]
+    return whole
+
+
+def warm_up() -> None:
+    data = np.random.default_rng(0).random((6, 4))
+    y, fitted = centred(data[:, :1]).matrix, np.ones((2, 6), dtype=bool)
+    compete(centred(data), y, np.arange(6) % FOLDS, fitted, 2, None)

@@ -1,0 +1,116 @@
+"""Spectra as the kernels want them: centred, of unit size, and with a row for each variable."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import frexp, ldexp
+
+import numpy as np
+
+from calq.arrays import Floats, Ints
+from calq.kernels.compilation import kernel
+from calq.kernels.lanes import LANES, aligned_zeros, lanes, padded, total
+from calq.kernels.products import add_gram, dot
+
+_NEGLIGIBLE = 1e-20  # The share of the energy below which a direction counts as rounding error.
+_ROUNDING = (4 * np.finfo(np.float64).eps) ** 2
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    matrix: Floats
+    """Points × rows, with zeros up to whole vectors of rows, and a whole tile's room below."""
+    rows: int
+    energies: Floats
+    """Each variable's sum of squares."""
+    noise: Floats
+    """The part of it that may be only rounding error. Below that, the rank has run out."""
+
+    @cached_property
+    def sample_gram(self) -> Floats:
+        """XXᵀ."""
+        gram = aligned_zeros(self.matrix.shape[1], self.matrix.shape[1])
+        add_gram(gram, self.matrix, 1.0)
+        return gram
+
+    @cached_property
+    def variable_gram(self) -> Floats:
+        """XᵀX."""
+        points = len(self.matrix)
+        gram = aligned_zeros(padded(points), padded(points))
+        for start in range(0, self.rows, 1024):
+            part = self.matrix[:, start : start + 1024].T
+            block = aligned_zeros(len(part), padded(points))
+            block[:, :points] = part
+            add_gram(gram, block, 1.0)
+        return gram
+
+    def take(self, chosen: Ints) -> "Variables":
+        """A copy of these variables, in this order."""
+        values = blank(len(chosen), self.rows)
+        self.matrix.take(chosen, axis=0, out=values, mode="clip")
+        return Variables(values, self.rows, self.energies[chosen], self.noise[chosen])
+
+    def first(self, count: int) -> "Variables":
+        return Variables(self.matrix[:count], self.rows, self.energies[:count], self.noise[:count])
+
+    def knowing(self, sample_gram: Floats) -> "Variables":
+        """These variables, with an XXᵀ that the caller could get more cheaply."""
+        vars(self)["sample_gram"] = sample_gram
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class Centred(Variables):
+    """The values are (data − centre) / unit, so that no product of them overflows or vanishes."""
+
+    centre: Floats
+    unit: float
+    """A power of two, so that dividing by it costs no digits."""
+
+    @property
+    def values(self) -> Floats:
+        """Rows × points."""
+        return self.matrix[:, : self.rows].T
+
+
+def blank(points: int, rows: int) -> Floats:
+    return aligned_zeros(padded(points), padded(rows))[:points]
+
+
+def centred(data: Floats) -> Centred:
+    """`data` is rows × columns."""
+    data = np.ascontiguousarray(data, dtype=np.float64).view()
+    data.flags.writeable = False  # One signature serves arrays that can and cannot be written to.
+    rows, points = data.shape
+    sums, spans, energies = np.zeros((3, points))
+    _survey(data, sums, spans)
+    unit = ldexp(1.0, min(max(frexp(spans.max())[1], -1000), 1000))
+    values, means = blank(points, rows), sums / rows
+    _transpose(data, means, 1 / unit, values, energies)
+    offsets = np.where(spans > 0, data[0], 0.0) / unit
+    noise = _NEGLIGIBLE * energies + _ROUNDING * rows * offsets**2
+    return Centred(values, rows, energies, noise, data[0] + means, unit)
+
+
+@kernel
+def _survey(data: Floats, sums: Floats, spans: Floats) -> None:
+    """Differences are taken from the first row, which leaves a constant column exactly zero."""
+    for i in range(len(data)):
+        for j in range(data.shape[1]):
+            difference = data[i, j] - data[0, j]
+            sums[j] += difference
+            spans[j] = abs(difference) if abs(difference) > spans[j] else spans[j]
+
+
+@kernel
+def _transpose(data: Floats, means: Floats, scale: float, values: Floats, energies: Floats) -> None:
+    rows, points = data.shape
+    for start in range(0, rows, 4 * LANES):
+        block = data[start : start + 4 * LANES]
+        for j in range(points):
+            first, mean, out = data[0, j], means[j], values[j, start:]
+            for i in range(len(block)):
+                out[i] = (block[i, j] - first - mean) * scale
+    vectors = lanes(values)
+    for j in range(points):
+        energies[j] = total(dot(vectors[j], vectors[j], vectors.shape[1]))

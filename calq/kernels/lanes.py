@@ -1,0 +1,178 @@
+"""A number type for kernels that holds eight floats, on which arithmetic acts lane by lane.
+
+One lane is usually one training set, so a kernel reads as a single PLS fit and computes eight.
+LLVM maps the type to the CPU's vector registers, whatever their width.
+"""
+
+import operator
+from collections.abc import Callable
+from math import prod
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.np.arrayobj import populate_array
+
+from calq.arrays import Floats
+
+LANES = 8
+Lanes: TypeAlias = Any
+LaneArray: TypeAlias = Any
+"""What `lanes` gives: an array whose items are `Lanes`."""
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_BYTES = 8 * LANES
+
+
+def padded(count: int) -> int:
+    """The count, rounded up to whole vectors."""
+    return -(-count // LANES) * LANES
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """An array that starts on a cache line: a vector that straddles two loads at half the speed."""
+    size = prod(shape)
+    memory = np.zeros(size + LANES)
+    start = -memory.ctypes.data % _BYTES // 8
+    return memory[start : start + size].reshape(shape)
+
+
+def lane_zeros(*shape: int) -> Floats:
+    """Room for an array of `Lanes` of this shape."""
+    return aligned_zeros(*shape[:-1], shape[-1] * LANES)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_LANES = _LanesType()
+
+
+def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), LANES)(order))
+
+
+def _widened(builder: Any, value: Any) -> Any:
+    if value.type == _VECTOR:
+        return value
+    first = builder.insert_element(_VECTOR(ir.Undefined), value, ir.IntType(32)(0))
+    return _shuffled(builder, first, [0] * LANES)
+
+
+def _define_arithmetic(operation: Any, instruction: str) -> None:
+    pairs = [(_LANES, _LANES), (_LANES, types.float64), (types.float64, _LANES)]
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        operands = [_widened(builder, argument) for argument in arguments]
+        return getattr(builder, instruction)(*operands, flags=["contract"])
+
+    type_callable(operation)(lambda _: lambda a, b: _LANES if (a, b) in pairs else None)
+    for pair in pairs:
+        lower_builtin(operation, *pair)(emit)
+
+
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    _define_arithmetic(getattr(operator, _name), _instruction)
+    _define_arithmetic(getattr(operator, f"i{_name}"), _instruction)
+
+
+def _emitting(signature: Any, emit: Callable[..., Any]) -> Any:
+    return signature, lambda context, builder, _, arguments: emit(builder, *arguments)
+
+
+@intrinsic
+def lanes(typing: Any, array: Any) -> Any:
+    """A view of a C-ordered float array in which each eight along the last axis are one item."""
+    viewed = types.Array(_LANES, array.ndim, "C", aligned=False)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        source = context.make_array(array)(context, builder, arguments[0])
+        view = context.make_array(viewed)(context, builder)
+        *outer, last = cgutils.unpack_tuple(builder, source.shape)
+        populate_array(
+            view,
+            data=builder.bitcast(source.data, view.data.type),
+            shape=[*outer, builder.udiv(last, last.type(LANES))],
+            strides=[*cgutils.unpack_tuple(builder, source.strides)[:-1], last.type(_BYTES)],
+            itemsize=last.type(_BYTES),
+            meminfo=None,
+        )
+        return view._getvalue()
+
+    return (viewed(array), emit) if array.layout == "C" else None
+
+
+@intrinsic
+def splat(typing: Any, value: Any) -> Any:
+    """The value in every lane."""
+    return _emitting(_LANES(types.float64), _widened)
+
+
+@intrinsic
+def lane(typing: Any, vector: Any, index: Any) -> Any:
+    """The value in one lane."""
+    return _emitting(types.float64(_LANES, types.intp), ir.IRBuilder.extract_element)
+
+
+@intrinsic
+def total(typing: Any, vector: Any) -> Any:
+    """The sum of the lanes."""
+
+    def emit(builder: Any, sums: Any) -> Any:
+        for step in (4, 2, 1):
+            sums = builder.fadd(sums, _shuffled(builder, sums, [i ^ step for i in range(LANES)]))
+        return builder.extract_element(sums, ir.IntType(32)(0))
+
+    return _emitting(types.float64(_LANES), emit)
+
+
+@intrinsic
+def root(typing: Any, vector: Any) -> Any:
+    """Each lane's square root."""
+
+    def emit(builder: Any, squares: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        sqrt = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f64")
+        return builder.call(sqrt, [squares])
+
+    return _emitting(_LANES(_LANES), emit)
+
+
+@intrinsic
+def lower_half(typing: Any, vector: Any) -> Any:
+    """The first four lanes, twice."""
+    return _emitting(_LANES(_LANES), lambda builder, v: _shuffled(builder, v, [0, 1, 2, 3] * 2))
+
+
+@intrinsic
+def if_above(typing: Any, value: Any, limit: Any, then: Any, otherwise: Any) -> Any:
+    """In each lane, `then if value > limit else otherwise`. Any argument may be a float."""
+
+    def emit(builder: Any, *arguments: Any) -> Any:
+        a, b, yes, no = (_widened(builder, argument) for argument in arguments)
+        return builder.select(builder.fcmp_ordered(">", a, b), yes, no)
+
+    kinds = [kind if kind == _LANES else types.float64 for kind in (value, limit, then, otherwise)]
+    return _emitting(_LANES(*kinds), emit)
+
+
+@intrinsic
+def at(typing: Any, array: Any, offset: Any) -> Any:
+    """The item at an offset from a C-ordered array's start, with no test for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        return builder.load(builder.gep(data, [arguments[1]], inbounds=True), align=8)
+
+    return (array.dtype(array, types.intp), emit) if array.layout == "C" else None

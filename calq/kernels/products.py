@@ -1,0 +1,173 @@
+"""The matrix products of the kernels.
+
+They are small and thin, and come between steps that take a microsecond, so a BLAS would spend
+its time on calls and packing. They also round the same way however many threads a BLAS has.
+Results are written in whole tiles: arrays must have room up to the next multiple of eight.
+"""
+
+from typing import Any
+
+from calq.arrays import Floats
+from calq.kernels.compilation import inlined, kernel, routine
+from calq.kernels.lanes import LANES, LaneArray, Lanes, at, lanes, splat, total
+
+_CHUNK = 64  # Rows that are used twice while they are still in the cache.
+
+
+@inlined
+def _tile(
+    a: Floats, start: int, across: int, along: int, b: LaneArray, first: int, step: int, count: int
+) -> tuple[Lanes, ...]:
+    """For r in 0..7, Σₖ a[start + r·across + k·along] · b[first + k·step], held in registers."""
+    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(0.0)
+    for k in range(count):
+        place, factor = start + k * along, at(b, first + k * step)
+        s0 += at(a, place) * factor
+        s1 += at(a, place + across) * factor
+        s2 += at(a, place + 2 * across) * factor
+        s3 += at(a, place + 3 * across) * factor
+        s4 += at(a, place + 4 * across) * factor
+        s5 += at(a, place + 5 * across) * factor
+        s6 += at(a, place + 6 * across) * factor
+        s7 += at(a, place + 7 * across) * factor
+    return s0, s1, s2, s3, s4, s5, s6, s7
+
+
+@routine
+def multiply(out: LaneArray, matrix: Floats, vector: LaneArray) -> None:
+    """out = matrix · vector."""
+    rows, columns = matrix.shape
+    for row in range(0, rows, LANES):
+        sums = _tile(matrix, row * columns, columns, 1, vector, 0, 1, columns)
+        for r in range(LANES):
+            out[row + r] = sums[r]
+
+
+@routine
+def add_transposed(out: LaneArray, matrix: Floats, vector: LaneArray) -> None:
+    """out += matrixᵀ · vector."""
+    rows, columns = matrix.shape
+    for row in range(0, rows, _CHUNK):
+        count = min(_CHUNK, rows - row)
+        for column in range(0, columns, LANES):
+            sums = _tile(matrix, row * columns + column, 1, columns, vector, row, 1, count)
+            for r in range(LANES):
+                out[column + r] += sums[r]
+
+
+@routine
+def multiply_twice(out: LaneArray, matrix: Floats, vector: LaneArray, between: LaneArray) -> None:
+    """out = matrixᵀ · matrix · vector, in one pass over the matrix."""
+    fill(out, len(out), splat(0.0))
+    chunk = _CHUNK if matrix.shape[1] < 1000 else 2 * LANES
+    for row in range(0, len(matrix), chunk):
+        multiply(between, matrix[row : row + chunk], vector)
+        add_transposed(out, matrix[row : row + chunk], between)
+
+
+@kernel
+def add_gram(gram: Floats, matrix: Floats, sign: float) -> None:
+    """gram += sign · matrixᵀ · matrix."""
+    rows, columns = matrix.shape
+    out, vectors, width = lanes(gram), lanes(matrix), columns // LANES
+    for row in range(0, rows, _CHUNK):
+        count = min(_CHUNK, rows - row)
+        for i in range(0, columns, LANES):
+            for j in range(i // LANES + 1):
+                start = row * columns + i
+                sums = _tile(matrix, start, 1, columns, vectors, row * width + j, width, count)
+                for r in range(LANES):
+                    out[i + r, j] += sign * sums[r]
+    for block in range(0, columns, LANES):
+        for i in range(block + LANES, columns):
+            for j in range(block, block + LANES):
+                gram[j, i] = gram[i, j]
+
+
+@kernel
+def quadratic_forms(out: Floats, matrix: Floats, upper: Floats) -> None:
+    """out[i] = xᵢ · U · xᵢ for each row xᵢ, where U is zero below its diagonal."""
+    rows, columns = matrix.shape
+    vectors, triangle, width = lanes(matrix), lanes(upper), columns // LANES
+    for row in range(0, rows, LANES):
+        for j in range(width):
+            sums = _tile(matrix, row * columns, columns, 1, triangle, j, width, (j + 1) * LANES)
+            for r in range(LANES):
+                out[row + r] += total(sums[r] * vectors[row + r, j])
+
+
+@kernel
+def multiply_each(out: Floats, matrix: Floats, vectors: Floats) -> None:
+    """out[g] = matrix · vectors[g], for each group of lanes."""
+    for row in range(0, len(matrix), _CHUNK):
+        for group in range(len(vectors)):
+            multiply(lanes(out[group])[row:], matrix[row : row + _CHUNK], lanes(vectors[group]))
+
+
+@kernel
+def project(out: Floats, matrix: Floats, vectors: Floats) -> None:
+    """out[k] = matrix · vectors[k], for vectors of plain floats."""
+    for row in range(0, len(matrix), 4):
+        for k in range(len(vectors)):
+            vector = lanes(vectors[k])
+            sums = four_dots(lanes(matrix), row, row + 1, row + 2, row + 3, vector, len(vector))
+            for r in range(4):
+                out[k, row + r] = total(sums[r])
+
+
+@inlined
+def fill(vector: LaneArray, length: int, value: Lanes) -> None:
+    for i in range(length):
+        vector[i] = value
+
+
+@inlined
+def dot(a: LaneArray, b: LaneArray, length: int) -> Lanes:
+    """Σᵢ aᵢ·bᵢ in each lane."""
+    even = odd = splat(0.0)
+    for i in range(0, length - 1, 2):
+        even += at(a, i) * at(b, i)
+        odd += at(a, i + 1) * at(b, i + 1)
+    if length % 2:
+        even += at(a, length - 1) * at(b, length - 1)
+    return even + odd
+
+
+@inlined
+def four_dots(
+    rows: LaneArray, a: int, b: int, c: int, d: int, vector: LaneArray, length: int
+) -> tuple[Lanes, ...]:
+    """The dot products of four of the rows with one vector."""
+    width = rows.shape[1]
+    s0 = s1 = s2 = s3 = splat(0.0)
+    for i in range(length):
+        factor = at(vector, i)
+        s0 += at(rows, a * width + i) * factor
+        s1 += at(rows, b * width + i) * factor
+        s2 += at(rows, c * width + i) * factor
+        s3 += at(rows, d * width + i) * factor
+    return s0, s1, s2, s3
+
+
+@inlined
+def dots(out: LaneArray, rows: LaneArray, count: int, vector: LaneArray, length: int) -> None:
+    """out[j] = rows[j] · vector for the first `count` rows, each lane with a matrix of its own."""
+    last = count - 1
+    for j in range(0, count, 4):
+        b, c, d = min(j + 1, last), min(j + 2, last), min(j + 3, last)
+        out[j], out[j + 1], out[j + 2], out[j + 3] = four_dots(rows, j, b, c, d, vector, length)
+
+
+@inlined
+def subtract(vector: LaneArray, length: int, rows: LaneArray, count: int, factors: Any) -> None:
+    """vector −= Σⱼ factors[j] · rows[j] over the first `count` rows."""
+    width = rows.shape[1]
+    for i in range(0, length, 4):
+        s0, s1, s2, s3 = at(vector, i), at(vector, i + 1), at(vector, i + 2), at(vector, i + 3)
+        for j in range(count):
+            factor, place = at(factors, j), j * width + i
+            s0 -= factor * at(rows, place)
+            s1 -= factor * at(rows, place + 1)
+            s2 -= factor * at(rows, place + 2)
+            s3 -= factor * at(rows, place + 3)
+        vector[i], vector[i + 1], vector[i + 2], vector[i + 3] = s0, s1, s2, s3
