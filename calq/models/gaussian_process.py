@@ -26,12 +26,13 @@ class GaussianProcess(Radial):
         return [{"noise": noise} for noise in ([self.noise] if self.noise else levels)]
 
     def solve(self, kernel: Floats, reference: Floats, setting: Setting) -> State:
-        from scipy.linalg import cho_factor, cho_solve
+        from scipy.linalg import cho_solve
 
-        covariance, mean = kernel.copy(), reference.mean()
-        covariance.flat[:: len(kernel) + 1] += setting["noise"]
-        root = cho_factor(covariance.T, lower=True, overwrite_a=True, check_finite=False)
-        weights = cho_solve(root, reference - mean, check_finite=False)
+        # NumPy's factorisation lets other threads run; SciPy's does not.
+        np.fill_diagonal(kernel, 1 + setting["noise"])
+        root, mean = np.linalg.cholesky(kernel.T), reference.mean()
+        np.fill_diagonal(kernel, 1)
+        weights = cho_solve((root.T, False), reference - mean, check_finite=False)
         return {"weights": weights[:, None], "offsets": np.array([mean])}
 
     def seconds_to_solve(self, rows: float) -> float:

@@ -38,7 +38,7 @@ def latent_scores(problem: Problem, most: int) -> LatentScores:
 
 
 def seconds_for_scores(rows: int, points: int, most: int) -> float:
-    return rows * points * 2e-9 + most * (3e-5 + rows * points * 2e-10)
+    return rows * points * 4e-9 + most * (4e-5 + rows * points * 3e-10)
 
 
 def _extract(problem: Problem, most: int) -> LatentScores:

@@ -63,5 +63,5 @@ class MLP(Guided):
         return np.where(outputs[:, 0] > 0, classes[-1], classes[0])
 
     def seconds_to_fit(self, size: Size, components: int) -> float:
-        iterations = self.iterations * (0.3 if size.classes else 0.7)  # It often converges early.
+        iterations = self.iterations * (0.15 if size.classes else 0.3)  # It often converges early.
         return iterations * (1.5e-4 + 1.5e-8 * size.rows * self.hidden_nodes)

@@ -48,8 +48,7 @@ class Radial(Model):
 
     def fit(self, problem: Problem, setting: Setting) -> State:
         state, scores = self._scores(problem, setting["components"])
-        kernel = _squared_distances(scores, scores)
-        kernel *= -setting["gamma"]
+        kernel = _squared_distances(scores, scores, -setting["gamma"])
         solved = self.solve(np.exp(kernel, out=kernel), problem.reference, setting)
         used = solved["weights"].any(axis=1)
         support = {"support": scores[used].T.copy(), "weights": solved["weights"][used]}
@@ -104,8 +103,8 @@ class Radial(Model):
         return latent_scores(problem, most).balanced(int(components))
 
 
-def _squared_distances(left: Floats, right: Floats) -> Floats:
-    squares = left @ (-2 * right.T)
-    squares += (left**2).sum(axis=1)[:, None]
-    squares += (right**2).sum(axis=1)
-    return squares
+def _squared_distances(left: Floats, right: Floats, factor: float = 1.0) -> Floats:
+    """factor × (‖l‖² + ‖r‖² − 2 l·r), written to memory once."""
+    left = np.column_stack([left, np.vecdot(left, left), np.ones(len(left))])
+    right = np.column_stack([-2 * right, np.ones(len(right)), np.vecdot(right, right)])
+    return left @ (factor * right.T)

@@ -60,7 +60,7 @@ class SVR(_SupportVectors):
         return {"weights": weights, "offsets": mean + unit * machine.intercept_}
 
     def seconds_to_solve(self, rows: float) -> float:
-        return 5e-4 + 2.5e-8 * rows**2
+        return 5e-4 + (1e-7 if rows <= _FEW_ROWS else 2e-8) * rows**2
 
 
 class SVM(_SupportVectors):

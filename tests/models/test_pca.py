@@ -49,3 +49,15 @@ def test_it_never_forms_the_larger_cross_product(shape):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3 * spectra.nbytes
+
+
+@pytest.mark.parametrize("design", ["identity", "circular", "flat"])
+def test_repeated_variances_are_all_found(design):
+    shifts = np.subtract.outer(np.arange(400), np.arange(400))
+    spectra = {
+        "identity": np.eye(400),
+        "circular": np.exp(30 * (np.cos(2 * np.pi * shifts / 400) - 1)),
+        "flat": np.ones((400, 400)),
+    }[design]
+    expected = np.linalg.svd(spectra - spectra.mean(axis=0), compute_uv=False)[:6] ** 2 / 399
+    np.testing.assert_allclose(principal_components(spectra, 6).variances, expected[expected > 0])
