@@ -9,6 +9,7 @@ from statistics import mode
 import numpy as np
 
 from calq.arrays import Floats
+from calq.errors import InputError
 from calq.reading.numerals import Decimal, is_number, read_numbers, rough_number
 from calq.reading.vocabulary import id_rank, letters, names_axis
 
@@ -18,6 +19,7 @@ _UNIT = re.compile(
 _LABEL = re.compile(r"(.*?)([0-9]+(?:[.,][0-9]+)*(?:[eE][+-][0-9]+)?)(\D*)")
 _UNDERSCORED = re.compile(r"([xX]_?)([0-9]+)_([0-9]+)")  # MATLAB's and R's safe name for 908.1
 _PREFIXES = {"v", "w", "var", "ch", "b", "nir", "mir", "ir", "spc", "spec", "abs", "a", "r"}
+_LARGEST = 60_000
 PLAIN = ("", "")
 Pattern = tuple[str, str]
 
@@ -87,7 +89,12 @@ def axis_values(cells: Sequence[str], decimal: Decimal, place: Callable[[int], s
     split = [split_label(cell) or (None, "") for cell in cells]
     usual = mode([pattern for pattern, _ in split if pattern] or [PLAIN])
     numbers = [number if pattern == usual else "" for pattern, number in split]
-    return read_numbers(numbers, decimal, place)
+    try:
+        return read_numbers(numbers, decimal, place)
+    except InputError:
+        # As 1.1 µm or as 1100 nm, "1,100" is one wavelength; but "908,100" can only be 908.1.
+        values = read_numbers(numbers, Decimal(decimal.mark, stated=True), place)
+        return values / 1000 if np.nanmax(values) > _LARGEST else values
 
 
 def _rough(cell: str, decimal: Decimal) -> float:
@@ -119,7 +126,7 @@ def regular(values: Floats, tolerance: float = 0.35) -> bool:
 
 def physical(values: Floats) -> bool:
     """In the range of wavelengths in nm and of wavenumbers."""
-    return bool(values.max() >= 180 and values.max() <= 60_000 and not counts(values))
+    return bool(values.max() >= 180 and values.max() <= _LARGEST and not counts(values))
 
 
 def reciprocal(first: Floats, second: Floats) -> bool:

@@ -1,6 +1,6 @@
 """The rows below a table's header, with the numbers parsed in bulk."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -9,6 +9,7 @@ import numpy as np
 from calq.arrays import Floats
 from calq.errors import InputError
 from calq.reading import limits
+from calq.reading.axis_labels import split_label
 from calq.reading.columns import is_missing_number
 from calq.reading.numerals import is_number, read_numbers
 from calq.reading.parts import quoted
@@ -30,8 +31,10 @@ class Body:
     """Rows of comments, totals or a repeated header."""
 
 
-def read_body(sheet: Sheet, first: int, span: range, names: Sequence[str], width: int) -> Body:
-    """`names` are the columns' names, and `width` is how many cells a text file's row may have."""
+def read_body(
+    sheet: Sheet, first: int, span: range, names: Sequence[str], width: int, axis: int | None = None
+) -> Body:
+    """`width` is how many cells a text file's row has. `axis` is the axis' column, if any."""
     values = bytearray()  # It grows in place, where a list of arrays would be copied to join it.
     rows: list[int] = []
     skipped: list[int] = []
@@ -51,7 +54,8 @@ def read_body(sheet: Sheet, first: int, span: range, names: Sequence[str], width
             values.extend(_parse(batch, sheet, span, names, large).tobytes())
         batch.clear()
 
-    for cut in sheet.cuts(first, span):
+    cuts = sheet.cuts(first, span)
+    for cut in cuts if axis is None else _until_settings(cuts, axis, sheet, skipped):
         if not _plainly_data(cut):
             filled = [cell for cell in _all_cells(cut) if cell]
             if not filled:
@@ -80,6 +84,39 @@ def read_body(sheet: Sheet, first: int, span: range, names: Sequence[str], width
     numbers = np.frombuffer(values).reshape(len(rows), len(span))[:count]
     columns = {column: [row[at] for row in outside[:count]] for at, column in enumerate(others)}
     return Body(numbers, rows[:count], columns, skipped + rows[count:])
+
+
+def _until_settings(
+    cuts: Iterator[Cut], axis: int, sheet: Sheet, skipped: list[int]
+) -> Iterator[Cut]:
+    """Instruments list their settings below a spectrum, after an empty row or a heading."""
+    previous, apart, ended = None, False, False
+    for cut in cuts:
+        opening = cut.before[axis] if axis < len(cut.before) else ""
+        if not ended and ((axis >= len(cut.before) and cut.after) or is_number(opening)):
+            previous, apart = cut.number, False
+            yield cut
+            continue
+        filled = [cell for cell in _all_cells(cut) if cell]
+        if len(filled) > 1 and split_label(opening) and not ended:
+            previous, apart = cut.number, False
+        elif ended and len(filled) > 1 and all(map(is_number, filled)):
+            if apart:
+                raise InputError(
+                    f"{sheet.place(cut.number)}: a second table starts below row {previous}. "
+                    "Give each table a file of its own."
+                )
+            apart = True  # One such row may be a setting, but two are data.
+        elif ended:
+            apart = False
+        elif previous and (apart or cut.number > previous + 1) and len(filled) > 1:
+            ended, apart = not filled[0].startswith(("#", "//")), False
+        else:
+            apart = len(filled) < 2
+        if not ended:
+            yield cut
+        elif filled:
+            skipped.append(cut.number)
 
 
 def _plainly_data(cut: Cut) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from unicodedata import normalize
 
 import numpy as np
 
@@ -82,10 +83,11 @@ def _classes(name: str, cells: Sequence[str], notes: list[str]) -> list[str]:
         if cell not in absent:
             # In short codes, such as the genotypes Aa and aa, letter case carries meaning.
             word = len(cell) > 4 or (len(cell) == 4 and (cell[1:].islower() or cell.isupper()))
-            meant[cell] = usual.setdefault(cell.casefold() if word else cell, cell)
+            key = normalize("NFKC", cell).casefold().removesuffix(".") if word else cell
+            meant[cell] = usual.setdefault(key, cell)
     if respelled := next((cell for cell in counts if meant[cell] not in (cell, "")), None):
         notes.append(
-            f'In "{name}", classes that differ only in letter case were read as one, '
+            f'In "{name}", spellings that differ only in form were read as one class, '
             f'such as "{respelled}" and "{meant[respelled]}".'
         )
     return [meant[cell] for cell in cells]

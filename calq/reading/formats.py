@@ -40,10 +40,8 @@ def read_file(file: File, options: ReadOptions, sandbox: Sandbox) -> list[Part]:
         return _read_opus(sandbox.extract("opus", name, stream.read(), signal=options.signal), name)
     if opening.startswith(b"Spectral Data File"):
         return read_omnic(name, stream.read(), options.signal)
-    if (
-        (opening.startswith(b"MATLAB ")
-        and b"MAT-file" in opening[:30])
-        or (suffix == ".mat" and b"\0" in opening)
+    if (opening.startswith(b"MATLAB ") and b"MAT-file" in opening[:30]) or (
+        suffix == ".mat" and b"\0" in opening
     ):
         return read_matlab(name, sandbox.extract("matlab_variables", name, stream.read()), options)
     if opening.startswith(b"PAR1") and b"\x15" in opening[:8]:

@@ -45,7 +45,7 @@ def _floats(column: Any) -> np.ndarray:
 def frame_grid(frame: Any, name: str) -> dict[str, Any]:
     import pandas as pd
 
-    _check_size(*frame.shape, name)
+    _check_size(len(frame), len(frame.columns), name)
     columns = []
     if not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name:
         for level, title in enumerate(frame.index.names):

@@ -5,96 +5,79 @@ import re
 import numpy as np
 
 from calq.arrays import Floats
-from calq.dataset import name_key
-from calq.errors import InputError, listing
+from calq.errors import InputError
 from calq.reading import axis_labels as labels
 from calq.reading import limits, vocabulary
-from calq.reading.layout import Layout, numeric_share
+from calq.reading.axis_column import differs_from_spectra
+from calq.reading.body import Body
+from calq.reading.head import numeric_share
+from calq.reading.layout import Layout
 from calq.reading.numerals import is_number
 from calq.reading.options import ReadOptions
 from calq.reading.parts import Records, Spectra, quoted
 from calq.reading.records import Named, make_records
-from calq.reading.sheet import Row
-from calq.reading.tables import check_complete, lacks_corner, read_table_body, stated_span
+from calq.reading.sheet import Row, Sheet
+from calq.reading.signals import choose_signal, is_axis_again
+from calq.reading.tables import (
+    check_complete,
+    lacks_corner,
+    may_be_broken_label,
+    read_table_body,
+    stated_span,
+)
 
 
 def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     sheet, found = layout.sheet, layout.axis_column
-    if found and not layout.has_axis_down(found):
-        found = None
-    first = found.first if found else layout.first_numbers
-    x = found.column if found else None
-    headers = _header_rows(layout, first, x)
-    titled = [row for row in headers if not _is_units(row, x)] or headers[-1:]
-    data = [row for row in layout.table if row.number >= first.number]
-    if sheet.separator:
-        titled = [
-            Row(row.number, ["", *row.cells]) if lacks_corner(row, data, down=x == 0) else row
-            for row in titled
-        ]
-    names = titled[-1].cells if titled else []
-
-    extent = max(
-        row.extent
-        for row in [*titled, *layout.table[-20:], first]
-        if numeric_share(row) > 0.5 or row in titled or row is first
-    )
-    if options.spectra:
-        span = stated_span(options.spectra, names, extent, sheet.name)
-    elif x is not None and x == extent - 1:
-        span = range(next(at for at, cell in enumerate(first.cells) if cell), x)
-    else:
-        span = range(0 if x is None else x + 1, extent)
-    if x in span or not span:
-        raise InputError(f'{sheet.name}: the option "spectra" must leave out the axis.', "spectra")
+    first, x = layout.first_numbers, None
+    if found and differs_from_spectra(layout, found):
+        first, x = found.first, found.column
     _check_decimal_commas(layout, first)
-
+    headers = _names_rows(layout, first, x)
+    title = headers[-1] if headers else Row(0, [])
     notes: list[str] = []
-    padded = names + [""] * (len(first.cells) - len(names)) if len(names) >= extent else []
-    body = read_table_body(sheet, first, span, padded, notes)
-    limits.within_shape(len(span), len(body.rows), sheet.name)
-    if x is None:
-        axis = np.arange(1.0, len(body.rows) + 1)
-        notes.append(f"{sheet.name} gives no wavelengths, so its points are numbered.")
-    else:
-        axis = labels.axis_values(
-            body.cells[x], sheet.decimal, lambda index: sheet.place(body.rows[index], x)
-        )
-        for index in np.flatnonzero(np.isnan(axis))[:1].tolist():
-            raise _no_wavelength(sheet.place(body.rows[index], x), body.cells[x][index])
+    span = _span(layout, first, x, title, options.spectra, notes)
 
-    title = Row(0, names)
-    kept = [at for at in span if title[at] or not np.isnan(body.numbers[:, at - span.start]).all()]
+    spare = [""] * (len(first.cells) - len(title.cells))
+    names = title.cells + spare if len(title.cells) >= span.stop else []
+    body = read_table_body(sheet, first, span, names, notes, axis=x)
+    limits.within_shape(len(span), len(body.rows), sheet.name)
+    axis = _axis(sheet, body, x, notes)
+
+    columns = dict(zip(span, body.numbers.T, strict=True))
+    kept = [at for at in span if title[at] or not np.isnan(columns[at]).all()]
     copies = {
         at
         for at in kept
-        if _is_axis_again(
-            body.numbers[:, at - span.start], axis, title[at], sheet.place(first.number, at)
-        )
+        if is_axis_again(columns[at], axis, title[at], sheet.place(first.number, at))
     }
     kept = [at for at in kept if at not in copies]
     while len(kept) > 2 and vocabulary.names_summary(title[kept[-1]]):
         notes.append(f"{sheet.name}: the column {quoted(title[kept.pop()])} was left out.")
     if not kept:
         raise InputError(f"{sheet.name} has an axis but no spectra.")
-    signals = (
-        None if options.spectra else _choose_signal(kept, title, options.signal, sheet.name, notes)
-    )
-    kept = signals or kept
+    if not options.spectra:
+        kept = choose_signal(kept, title, options.signal, sheet.name, notes) or kept
 
-    values = np.ascontiguousarray(body.numbers.T[[at - span.start for at in kept]])
+    values = np.array([columns[at] for at in kept])
     check_complete(
         values, lambda row, at: sheet.place(body.rows[at], title[kept[row]] or kept[row])
     )
-    keyed = any(vocabulary.id_rank(row[x]) in (0, 1, 2) for row in titled if x is not None)
-    if len(kept) == 1 and not keyed and (signals or len(span) == 1):
-        records = Records(sheet.name, [sheet.name], notes=notes)
+    corners = [row[x] for row in headers if x is not None]
+    keyed = any(vocabulary.id_rank(corner) in (0, 1, 2) for corner in corners)
+    picked = (
+        len(span) - len(copies) > 1
+        and options.signal
+        and not vocabulary.names_signal(title[kept[0]])
+    )
+    if len(kept) == 1 and not picked and (not keyed or vocabulary.names_axis(corners[-1])):
         named = title[kept[0]]
         kind = vocabulary.quantity(named) if vocabulary.names_signal(named) else None
+        records = Records(sheet.name, [sheet.name], notes=notes)
         return Spectra(values, axis, records, "one spectrum in each file", kind, [named])
 
     places = [f"{sheet.name}, column {at + 1}" for at in kept]
-    described = _describe(titled, kept, x, copies)
+    described = _describe(headers, kept, x, copies)
     records = make_records(sheet.name, places, described, sheet.decimal, options)
     records.notes[:0] = notes
     if records.id_column == "first column":
@@ -102,11 +85,55 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     return Spectra(values, axis, records, "one spectrum in each column")
 
 
+def _span(
+    layout: Layout, first: Row, x: int | None, title: Row, stated: str | None, notes: list[str]
+) -> range:
+    name = layout.sheet.name
+    data = [first, *(row for row in layout.table_from(first)[:20] if numeric_share(row) >= 0.5)]
+    stop = max(row.extent for row in [title, *data])
+    if stated:
+        span = stated_span(stated, title.cells, stop, name)
+        if x in span:
+            raise InputError(f'{name}: the option "spectra" must leave out the axis.', "spectra")
+        return span
+    if x and x == stop - 1:
+        return range(next(at for at, cell in enumerate(first.cells) if cell), x)
+    start = 0 if x is None else x + 1
+    while stop > start + 1 and not any(is_number(row[stop - 1]) for row in data):
+        stop -= 1
+        if title[stop] or first[stop]:
+            notes.append(f"{name}: column {stop + 1} holds no numbers, and was left out.")
+    return range(start, stop)
+
+
+def _axis(sheet: Sheet, body: Body, x: int | None, notes: list[str]) -> Floats:
+    if x is None:
+        notes.append(f"{sheet.name} gives no wavelengths, so its points are numbered.")
+        return np.arange(1.0, len(body.rows) + 1)
+    cells = body.cells[x]
+    axis = labels.axis_values(cells, sheet.decimal, lambda index: sheet.place(body.rows[index], x))
+    if np.isnan(axis).any():
+        index = int(np.argmax(np.isnan(axis)))
+        raise _no_wavelength(sheet.place(body.rows[index], x), cells[index])
+    return axis
+
+
+def _names_rows(layout: Layout, first: Row, x: int | None) -> list[Row]:
+    """The header's rows, less any of units, lined up with the data."""
+    headers = _header_rows(layout, first, x)
+    named = [row for row in headers if not _is_units(row)] or headers[-1:]
+    data = layout.table_from(first) if layout.sheet.separator else []
+    return [
+        Row(row.number, ["", *row.cells]) if lacks_corner(row, data, down=x == 0) else row
+        for row in named
+    ]
+
+
 def _header_rows(layout: Layout, first: Row, x: int | None) -> list[Row]:
     above = [row for row in layout.rows if row.number < first.number]
-    if above and x is not None and numeric_share(last := above[-1]) >= 0.5:
+    if above and x is not None and may_be_broken_label((last := above[-1])[x]):
         measured = sum(is_number(cell) and not cell.isdigit() for cell in last.cells)
-        if measured >= first.filled - 1 and (not last[x] or re.search(r"\d{3}", last[x])):
+        if measured >= max(first.filled - 1, 1):
             raise _no_wavelength(layout.sheet.place(last.number, x), last[x])
     start = 0 if x is None or x == first.extent - 1 else x + 1
     # Lines of settings are narrower than the table, or else end above an empty row.
@@ -125,8 +152,8 @@ def _header_rows(layout: Layout, first: Row, x: int | None) -> list[Row]:
     return rows[::-1]
 
 
-def _is_units(row: Row, x: int | None) -> bool:
-    return all(vocabulary.is_unit(cell) for at, cell in enumerate(row.cells) if cell and at != x)
+def _is_units(row: Row) -> bool:
+    return all(map(vocabulary.is_unit, filter(None, row.cells)))
 
 
 def _no_wavelength(place: str, cell: str) -> InputError:
@@ -137,7 +164,7 @@ def _no_wavelength(place: str, cell: str) -> InputError:
 
 def _check_decimal_commas(layout: Layout, first: Row) -> None:
     """Unquoted, "400,5,0,123" would pass for an axis and three spectra."""
-    rows = [row.cells for row in layout.table if row.number >= first.number]
+    rows = [row.cells for row in layout.table_from(first)]
     if layout.sheet.separator != "," or not all(cell.lstrip("-").isdigit() for cell in rows[0]):
         return
     cells = [cell for row in rows for cell in row]
@@ -149,57 +176,6 @@ def _check_decimal_commas(layout: Layout, first: Row) -> None:
             f"{layout.sheet.place(first.number)}: commas separate the cells and seem also to be "
             "decimal marks. Save the file with semicolons or with decimal points."
         )
-
-
-def _is_axis_again(values: Floats, axis: Floats, name: str, place: str) -> bool:
-    """Some instruments write the axis before every spectrum, or in two units."""
-    ends = values[[0, -1]]
-    if np.array_equal(values, axis) or (
-        labels.reciprocal(ends, axis[[0, -1]]) and labels.reciprocal(values, axis)
-    ):
-        return True
-    named = vocabulary.names_axis(name) and len(vocabulary.letters(name)) > 1
-    if named and labels.counts(values):
-        return True
-    near = abs(values[0] - axis[0]) < 0.05 * abs(axis[0]) and labels.physical(axis)
-    if (named or (near and labels.regular(values, 0.01))) and labels.ordered(values):
-        raise InputError(
-            f"{place} starts a second axis, which differs from the first. Save the spectra of "
-            'each axis in a file of their own, and set the option "resample".'
-        )
-    return False
-
-
-def _choose_signal(
-    kept: list[int], title: Row, wanted: str | None, name: str, notes: list[str]
-) -> list[int] | None:
-    """The one column to read, if the columns are signals of one sample rather than samples."""
-    options = listing(title[at] or at + 1 for at in kept)
-    if wanted and len(kept) > 1:
-        chosen = [at for at in kept if name_key(wanted) in (name_key(title[at]), str(at + 1))]
-        if not chosen:
-            raise InputError(
-                f'{name} has no column "{wanted}". Set the option "signal" to one of: {options}.',
-                "signal",
-            )
-        return chosen
-    names = [title[at] for at in kept]
-    signals = sum(map(vocabulary.names_signal, names))
-    results = [
-        at for at in kept if vocabulary.names_signal(title[at]) and vocabulary.quantity(title[at])
-    ]
-    if len(set(names)) == 1 or not (signals == len(kept) or (results and len(kept) <= 8)):
-        return None
-    if len(results) != 1:
-        raise InputError(
-            f'{name} holds several signals. Set the option "signal" to one of: {options}; or, if '
-            f'each is a sample, set the option "spectra" to {kept[0] + 1}:{kept[-1] + 1}.',
-            "signal",
-        )
-    notes.append(
-        f'Of the signals {options}, {title[results[0]]} was read. The option "signal" chooses another.'
-    )
-    return results
 
 
 def _describe(headers: list[Row], kept: list[int], x: int | None, copies: set[int]) -> list[Named]:

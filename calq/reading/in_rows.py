@@ -2,18 +2,23 @@
 
 import numpy as np
 
+from calq.arrays import Floats
 from calq.errors import InputError
 from calq.reading import axis_labels as labels
-from calq.reading.layout import FEWEST_UNNAMED_POINTS, AxisRow, Layout, numeric_share
-from calq.reading.numerals import is_number
+from calq.reading.axis_row import AxisRow
+from calq.reading.body import Body
+from calq.reading.head import FEWEST_UNNAMED_POINTS, numeric_share
+from calq.reading.layout import Layout
+from calq.reading.numerals import is_number, rough_number
 from calq.reading.options import ReadOptions
 from calq.reading.parts import Spectra, quoted
 from calq.reading.records import make_records
-from calq.reading.sheet import Row, spread
+from calq.reading.sheet import Row, Sheet, spread
 from calq.reading.tables import (
     check_complete,
     check_edges,
     column_names,
+    may_be_broken_label,
     read_table_body,
     stated_span,
 )
@@ -35,53 +40,71 @@ def read_rows(layout: Layout, options: ReadOptions) -> Spectra:
         span = _numeric_span(layout, first)
 
     body = read_table_body(sheet, first, span, names, notes)
-    axis = labels.axis_values(
-        names[span.start : span.stop],
-        sheet.decimal,
-        lambda index: sheet.place(header.number if header else 0, span[index]),
-    )
-    values = body.numbers
-    if len(axis) < len(span) or np.isnan(axis).all():
-        axis = np.arange(1.0, len(span) + 1)
-    elif np.isnan(axis).any():
-        used = np.isfinite(values).any(axis=0)
-        if (nameless := np.flatnonzero(np.isnan(axis) & used)).size:
-            raise InputError(
-                f"{sheet.place(header.number if header else 0, span[nameless[0]])}: "
-                f"{quoted(names[span[nameless[0]]])} is not a wavelength. Fix the column's name."
-            )
-        values, axis = values[:, np.isfinite(axis)], axis[np.isfinite(axis)]
-
+    title = Row(header.number if header else 0, names)
+    values, axis = _along_axis(sheet, title, span, body.numbers)
     places = [sheet.place(row) for row in body.rows]
-    if (repeats := np.flatnonzero((values[:, [0, -1]] == axis[[0, -1]]).all(axis=1))).size:
-        repeats = repeats[(values[repeats] == axis).all(axis=1)]
-        if header and repeats.size:
-            raise InputError(f"{places[repeats[0]]} repeats the axis. Remove the row.")
+    for row in np.flatnonzero((values[:, 0] == axis[0]) & (values[:, -1] == axis[-1])).tolist():
+        if header and np.array_equal(values[row], axis):
+            raise InputError(f"{places[row]} repeats the axis. Remove the row.")
     check_complete(values, lambda row, point: f"{places[row]}, column {axis[point]:g}")
     if labels.counts(axis):
         notes.append(f"{sheet.name} gives no wavelengths, so its points are numbered.")
         if not options.spectra:
             check_edges(values, span, sheet.name)
     elif options.spectra:
-        for column in (column for run in runs[:1] for column in run.span):
+        for column in runs[0].span if runs else ():
             body.cells.pop(column, None)  # Wavelengths that were left out are not references.
-    beside = body.cells.get(span.stop, [""])
-    if (
-        header
-        and not options.spectra
-        and not any(names[span.stop :])
-        and all(map(is_number, beside))
-    ):
-        raise InputError(
-            f"{sheet.place(header.number, span.stop)} has no name, so the names may be shifted "
-            f"against the values. Name the column, or {_SET_SPECTRA} 2:{span.stop}.",
-            "spectra",
-        )
+    if header and not options.spectra:
+        _check_neighbours(sheet, title, span, body)
 
     columns = [(names[at] if at < len(names) else "", cells) for at, cells in body.cells.items()]
     records = make_records(sheet.name, places, columns, sheet.decimal, options)
     records.notes[:0] = notes
     return Spectra(values, axis, records, "one spectrum in each row")
+
+
+def _along_axis(sheet: Sheet, title: Row, span: range, values: Floats) -> tuple[Floats, Floats]:
+    """The spectra and their axis, less any empty column that only spaces the table."""
+    axis = labels.axis_values(
+        [title[at] for at in span], sheet.decimal, lambda at: sheet.place(title.number, span[at])
+    )
+    named = np.isfinite(axis)
+    if named.all():
+        return values, axis
+    if not named.any():
+        return values, np.arange(1.0, len(span) + 1)
+    if (nameless := ~named & np.isfinite(values).any(axis=0)).any():
+        column = span[int(np.argmax(nameless))]
+        raise InputError(
+            f"{sheet.place(title.number, column)}: {quoted(title[column])} is not a wavelength. "
+            "Fix the column's name."
+        )
+    return values[:, named], axis[named]
+
+
+def _check_neighbours(sheet: Sheet, title: Row, span: range, body: Body) -> None:
+    """A point at either end whose label is broken would pass for a column of references."""
+    settle = f"{_SET_SPECTRA} {title[span[0]]}:{title[span[-1]]}."
+    for column, edge in ((span.start - 1, 0), (span.stop, -1)):
+        cells = body.cells.get(column, [""])[:50]
+        if not (may_be_broken_label(title[column]) and all(map(is_number, cells))):
+            continue
+        place = sheet.place(title.number, column)
+        if edge and not title[column]:
+            raise InputError(
+                f"{place} has no name, so the names may be shifted against the values. "
+                f"Name the column, or {settle}",
+                "spectra",
+            )
+        spectra = body.numbers[:50]
+        gap = np.abs([rough_number(cell, sheet.decimal) for cell in cells] - spectra[:, edge])
+        steps = np.nan_to_num(np.abs(np.diff(spectra, axis=1))).max(axis=1)
+        if not all(map(str.isdigit, cells)) and np.median(gap) <= 2 * np.median(steps):
+            raise InputError(
+                f"{place}: {quoted(title[column])} is not a wavelength, but its values continue "
+                f"the spectra. Fix its name, or {settle}",
+                "spectra",
+            )
 
 
 def _header(layout: Layout, notes: list[str]) -> tuple[Row | None, Row]:
@@ -137,8 +160,9 @@ def _labelled_span(runs: list[labels.Run], names: list[str], layout: Layout, hea
             before, after = sorted((main.span, other.span), key=lambda span: span.start)
             if same:
                 raise InputError(
-                    f"{layout.sheet.place(header.number, before.stop)}: {quoted(names[before.stop])}"
-                    f" stands among the wavelengths. Fix or move it, or {_SET_SPECTRA} {ends}.",
+                    f"{layout.sheet.place(header.number, before.stop)}: "
+                    f"{quoted(names[before.stop])} stands among the wavelengths. "
+                    f"Fix or move it, or {_SET_SPECTRA} {ends}.",
                     "spectra",
                 )
             raise InputError(
@@ -156,7 +180,7 @@ def _numeric_span(layout: Layout, first: Row) -> range:
     if len(longest) < 2:
         raise InputError(f"{layout.sheet.name} has no row of numbers that could be a spectrum.")
     start = numeric.index(longest)
-    rows = [row for row in layout.table if row.number >= first.number]
+    rows = layout.table_from(first)
     whole = [all(row[at].isdigit() for row in rows) for at in (start, start + len(longest) - 1)]
     leading = [row[start] for row in rows]
     if whole == [True, False] and len(rows) > 3 and len(set(leading)) == len(leading):

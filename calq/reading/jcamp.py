@@ -22,7 +22,7 @@ _VALUES_PER_BYTE = 20
 
 
 def read_jcamp(name: str, content: bytes, signal: str | None) -> list[Part]:
-    traces = []
+    traces: list[Trace] = []
     room = limits.POINTS * 5 + _VALUES_PER_BYTE * len(content)
     text = content.decode("utf-8-sig", errors="replace")
     for block in _blocks(text, name):

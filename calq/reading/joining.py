@@ -220,5 +220,6 @@ def _check_agreement(table: Records, keys: _Keys, rows: list[int]) -> None:
             if cells[row] != cells[rows[0]]:
                 raise InputError(
                     f"{table.places[rows[0]]} and {table.places[row]} are both for "
-                    f'{quoted(keys.cells[row])} but differ in "{name}". Keep one row for each sample.'
+                    f'{quoted(keys.cells[row])} but differ in "{name}". '
+                    "Keep one row for each sample."
                 )

@@ -9,7 +9,8 @@ from calq.dataset import name_key
 from calq.errors import InputError, listing
 from calq.reading import axis_labels as labels
 from calq.reading import limits
-from calq.reading.layout import FEWEST_UNNAMED_POINTS
+from calq.reading.head import FEWEST_UNNAMED_POINTS
+from calq.reading.layout import either_way
 from calq.reading.matlab_variables import Variable
 from calq.reading.numerals import Decimal, numeral
 from calq.reading.options import ReadOptions
@@ -69,7 +70,7 @@ def read_matlab(name: str, variables: dict[str, Variable], options: ReadOptions)
     columns += [
         (names[at] if names else f"column {at + 1}", _cells(matrix[:, at])) for at in inside
     ]
-    wanted = options.references and name_key(options.references)
+    wanted = name_key(options.references or "")
     if wanted in map(name_key, variables):
         others = {
             key: one for key, one in variables.items() if name_key(key) == wanted or "texts" in one
@@ -189,11 +190,7 @@ def _runs_down(
     if fits[0] != fits[1] and (fits[0] or smoother == "columns"):
         return fits[1]
     if smoother == "columns" or fits[1] > fits[0]:
-        raise InputError(
-            f'{name} could hold one spectrum in each row or one in each column. Set the option "layout" '
-            "to rows or columns.",
-            "layout",
-        )
+        raise either_way(name)
     return False
 
 

@@ -61,8 +61,8 @@ def read_numbers(cells: Sequence[str], decimal: Decimal, place: Callable[[int], 
     if decimal.mark == "." and all(map(_PLAIN.fullmatch, cells)):
         return np.array(cells, dtype=np.float64)
     both = np.array([readings(cell) for cell in cells]).reshape(-1, 2)
-    point, comma = both.T
-    values = np.where(np.isnan(point), comma, point)
+    point, comma = both[:, 0], both[:, 1]
+    values: Floats = np.where(np.isnan(point), comma, point)
     doubtful = np.abs(point - comma) > 0
     if not doubtful.any():
         return values

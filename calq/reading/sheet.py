@@ -119,7 +119,7 @@ class ArraySheet(Sheet):
     def cuts(self, first: int, span: range) -> Iterator[Cut]:
         width = self._numbers.shape[1]
         inside = self._numbers[:, span.start : span.stop]
-        whole = np.isfinite(inside).all(axis=1).tolist()
+        whole = np.asarray(np.isfinite(inside).all(axis=1))
         for row in islice(range(len(inside)), max(first - self._first_row, 0), None):
             yield Cut(
                 row + self._first_row,

@@ -86,7 +86,7 @@ def _parts(
         yield read_frame(frame_grid(source, "The data frame"), "The data frame", options), False
     elif hasattr(source, "iloc") and axis is None:
         # A series is one spectrum along its index, or one reference for each sample.
-        along = all(isinstance(label, Real) and label > 100 for label in source.index)
+        along = all(isinstance(label, Real) and float(label) > 100 for label in source.index)
         frame = (
             source.to_frame().T if along and not isinstance(source.name, str) else source.to_frame()
         )

@@ -17,7 +17,7 @@ _SAME_POINT = 0.02  # Of a step: rounding in the files, not another calibration 
 def ascending(part: Spectra) -> Spectra:
     """The part along its sorted axis, less the points that are blank in all its spectra."""
     name, axis, values = part.records.name, part.axis, part.values
-    limits.within_shape(*values.shape, name)
+    limits.within_shape(len(values), len(axis), name)
     if not np.isfinite(axis).all():
         raise InputError(f"{name}: the axis has a value that is not a number.")
     order = np.argsort(axis, kind="stable")
@@ -31,7 +31,7 @@ def ascending(part: Spectra) -> Spectra:
     if (steps > 0).any() and (steps < 0).any():
         part.records.notes.append(f"{name}: the axis was out of order, and was sorted.")
     if not np.isfinite(values.sum()):
-        blank = np.isnan(values).all(axis=0)
+        blank = np.asarray(np.isnan(values).all(axis=0))
         faulty = ~np.isfinite(values) & ~blank
         if faulty.any():
             row, point = np.unravel_index(np.argmax(faulty), faulty.shape)

@@ -1,5 +1,6 @@
 """What every layout of a table shares, and the table that holds only references."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -9,7 +10,9 @@ from calq.dataset import name_key
 from calq.errors import InputError, listing
 from calq.reading.axis_labels import split_label
 from calq.reading.body import Body, read_body
-from calq.reading.layout import Layout, numeric_share
+from calq.reading.columns import is_missing_number
+from calq.reading.head import numeric_share
+from calq.reading.layout import Layout
 from calq.reading.numerals import is_number
 from calq.reading.options import ReadOptions
 from calq.reading.parts import Records
@@ -70,7 +73,7 @@ def _is_units(row: Row, data: Row) -> bool:
 def column_names(layout: Layout, header: Row, first: Row) -> list[str]:
     """Each column's name, lined up with the data."""
     names = list(header.cells)
-    data = [row for row in layout.table if row.number >= first.number]
+    data = layout.table_from(first)
     if layout.sheet.separator and lacks_corner(header, data):
         return ["", *names]
     # A header of two rows names the references in one and the wavelengths in the other.
@@ -99,10 +102,15 @@ def lacks_corner(header: Row, data: list[Row], down: bool = False) -> bool:
 
 
 def read_table_body(
-    sheet: Sheet, first: Row, span: range, names: Sequence[str], notes: list[str]
+    sheet: Sheet,
+    first: Row,
+    span: range,
+    names: Sequence[str],
+    notes: list[str],
+    axis: int | None = None,
 ) -> Body:
     width = max(len(names) or len(first.cells), span.stop if sheet.separator is None else 0)
-    body = read_body(sheet, first.number, span, names, width)
+    body = read_body(sheet, first.number, span, names, width, axis)
     if body.skipped:
         notes.append(
             f"{sheet.name}: rows of comments, totals or repeated names were left out "
@@ -137,6 +145,11 @@ def stated_span(option: str, names: Sequence[str], width: int, name: str) -> ran
     return range(columns[0], columns[1] + 1)
 
 
+def may_be_broken_label(cell: str) -> bool:
+    """Whether this, beside the axis, may be a wavelength that was mistyped or lost."""
+    return is_missing_number(cell) or bool(re.search(r"\d{3}|\d\d[OIl]|^-?[Ii]nf", cell))
+
+
 def check_complete(values: Floats, place: Callable[[int, int], str]) -> None:
     """A point that no spectrum has was blanked on purpose. Any other gap is a fault."""
     gaps = np.isnan(values) if np.isnan(values.sum()) else None
@@ -164,7 +177,7 @@ def check_edges(values: Floats, span: range, name: str) -> None:
         last = min(jumps[jumps >= edge], default=len(span) - 1)
         raise InputError(
             f"{name} gives no wavelengths, and its outer columns do not continue the spectra. "
-            f'Set the option "spectra" to the spectra\'s columns: {span[first] + 1}:{span[last] + 1}'
+            f'Set the option "spectra" to their columns: {span[first] + 1}:{span[last] + 1}'
             f" leaves those out, and {span[0] + 1}:{span[-1] + 1} keeps them.",
             "spectra",
         )

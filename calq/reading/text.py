@@ -16,7 +16,7 @@ from calq.reading.sheet import JOINT, Cut, Row, Sheet, sampled_cells, spread, ta
 
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _ENCODINGS = (
-    (rb"\0", ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]),
+    (rb"(?s)^.{0,63}\0", ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]),
     (rb"[\x80-\xff]{3}|[\x81\x8d\x8f\x90\x9d]|\x83.\x83", ["utf_8", "cp1251", "cp932", "gb18030"]),
     (rb"", ["utf_8", "cp1252"]),
 )
@@ -114,8 +114,10 @@ class TextSheet(Sheet):
                 if len(line) == limits.LINE_CHARACTERS or count > 3 * limits.ROWS:
                     limits.within(count // 2, limits.ROWS, "rows", self.name)
                     limits.within(len(line) + 1, len(line), "characters in a line", self.name)
-                if "\0" in line:
+                if "\0" in line and not count:
                     raise _not_text(self.name)
+                if "\0" in line:
+                    raise limits.damaged(self.name, f"line {count + 1} holds a null character")
                 yield line.removesuffix("\x1a")
         except UnicodeError:
             raise InputError(
@@ -134,7 +136,7 @@ def _survey(stream: BinaryIO, name: str) -> bytes:
     for index, chunk in enumerate(iter(lambda: stream.read(_CHUNK), b"")):
         lines += chunk.count(b"\n")
         limits.within(lines - _SPARE_LINES, limits.ROWS, "rows", name)
-        if index == 0 and b"\0" in chunk[:_SAMPLE]:
+        if index == 0 and b"\0" in chunk[:64]:
             sample = chunk[:_SAMPLE]
         elif len(sample) < _SAMPLE and not chunk.isascii():
             words = _WORDS.findall(chunk + stream.readline(_CHUNK))

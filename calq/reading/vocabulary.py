@@ -42,7 +42,7 @@ _SUMMARY = re.compile(
     "(grand)?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|median|std|stdev|stddev"
     "|sd|standarddeviation|min|max|minimum|maximum|合计|合計"
 )
-_UNIT = re.compile(r"[\[(].*[\])]|%\w?|nm|cm-1|1/cm|a\.?u\.?|abs|counts|units?", re.IGNORECASE)
+_UNIT = re.compile(r"[\[(].*[\])]|%\w?|nm|cm-1|1/cm|a\.?u\.?|abs|counts|units?|-", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)

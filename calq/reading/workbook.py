@@ -17,11 +17,10 @@ def extract(name: str, content: bytes, wanted: list[str], also: str | None) -> l
     from calq.dataset import name_key
 
     try:
-        workbook = CalamineWorkbook.from_filelike(BytesIO(content), load_merged_cells=True)
+        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
     except PasswordError:
         raise InputError(f"{name} has a password. Save a copy without one.") from None
-    except (TypeError, ValueError, RuntimeError):
-        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
+    has_merges = b"opendocument" not in content[:200]
     sheets = [one for one in workbook.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
     titles = {name_key(one.name): one.name for one in sheets}
     if name_key(",".join(wanted)) in titles:
@@ -39,7 +38,7 @@ def extract(name: str, content: bytes, wanted: list[str], also: str | None) -> l
     grids, cells = [], 0
     for title in dict.fromkeys(chosen):
         try:
-            sheet = workbook.get_sheet_by_name(title)
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=has_merges)
         except Exception as fault:
             if "limit exceeded" not in str(fault):
                 raise
@@ -50,7 +49,7 @@ def extract(name: str, content: bytes, wanted: list[str], also: str | None) -> l
         if cells > limits.WORKBOOK_CELLS:
             raise _too_many_cells(name)
         rows = sheet.to_python(skip_empty_area=False)
-        _fill_merged(rows, sheet.merged_cell_ranges or [])
+        _fill_merged(rows, (has_merges and sheet.merged_cell_ranges) or [])
         grids.append({"title": title, **_grid(rows)})
     return grids
 

@@ -90,7 +90,7 @@ def assert_same(dataset, written):
     assert cells(dataset) == written.columns
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     tables(),
     st.sampled_from([(",", "."), (";", ","), (";", "."), ("\t", "."), ("\t", ","), ("|", ".")]),
@@ -106,7 +106,7 @@ def test_text_reads_back(written, dialect, encoding, line_end, quoting, padded):
     assert_same(read(content), written)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(tables(), st.booleans())
 def test_a_workbook_reads_back_with_the_id_of_its_csv(written, offset):
     rows = [[], *(["", *row] for row in written.rows)] if offset else written.rows

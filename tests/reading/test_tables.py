@@ -226,7 +226,7 @@ def test_the_option_ids_overrides_the_guess():
         ("1", "2", "3"),
         {"sample": ["rye", "rye", "oats"]},
     )
-    with pytest.raises(InputError, match='no column "smaple".*Did you mean "sample"'):
+    with pytest.raises(InputError, match=r'no column "smaple".*Did you mean "sample"'):
         read(table(), ids="smaple")
 
 
@@ -326,7 +326,7 @@ def test_merged_ids_and_hidden_sheets_in_a_workbook():
 
 def test_spectra_on_several_sheets_need_the_option():
     book = {"a.xlsx": as_workbook({"Raw": table(), "SNV": table()})}
-    with pytest.raises(InputError, match='several sheets: Raw, SNV. Set the option "sheet"'):
+    with pytest.raises(InputError, match=r'several sheets: Raw, SNV. Set the option "sheet"'):
         read(book)
     assert read(book, sheet="raw").id == CLEAN.id
     assert read(book, sheet="Raw,SNV").rows == 12
@@ -342,3 +342,60 @@ def test_a_wrong_option_is_named():
     with pytest.raises(InputError, match="rows") as refusal:
         read(table(), layout="sideways")
     assert refusal.value.field == "layout"
+
+
+@pytest.mark.parametrize("label", ["", "NaN", "#N/A", "about 1100", "11O0"])
+@pytest.mark.parametrize("turn", [list, transposed])
+def test_a_broken_first_label_does_not_turn_a_point_into_a_reference(label, turn):
+    with pytest.raises(InputError, match="is not a wavelength"):
+        read(turn(changed(0, 2, label)))
+
+
+def points(form):
+    return "".join(
+        form.format(x=x, y=y, n=n) + "\n"
+        for n, (x, y) in enumerate(zip(AXIS, SPECTRA[0], strict=True))
+    )
+
+
+EXPORTS = {
+    "settings above and below": (
+        "TITLE,corn\nNPOINTS,30\nXYDATA\n" + points("{x},{y}") + "\n[Comments]\nScans,32\nGain,2\n"
+    ),
+    "markers": "Date: Mon May 6 2024\nIntegration Time (sec): 1.0E-1\n>>>>>Begin<<<<<\n"
+    + points("{x}\t{y}")
+    + ">>>>>End<<<<<\n",
+    "one value to a line above": "PE IR\n-1\ncorn.sp\n4000.0\n#DATA\n" + points("{x}\t{y}"),
+    "commented names": "#Wave\t\t#Intensity\n" + points("{x}\t{y}"),
+    "aligned": "Name: corn\nData:\n  Wvl    Reflect\n" + points("  {x}   {y}"),
+    "raw signals": "Method:,Column 1\nRepeats:,6,,\nWavelength (nm),Absorbance (AU),Reference "
+    "Signal (unitless),Sample Signal (unitless)\n" + points("{x},{y},5000{n},70{n}"),
+    "pixels": "Pixel;Wavelength;Dark;Absorbance\n" + points("{n};{x};12;{y}"),
+    "remarks": "nm,Abs,Remark\n" + points("{x},{y},checked"),
+    "log below": "corn,,\nWavelength (nm),Abs,\n"
+    + points("{x},{y},")
+    + "\ncorn\nStart (nm)  800,\n",
+    "sample's name above": "Sample name,unknown\nWavelength,Abs\n" + points("{x},{y}"),
+    "decimal commas and spaces": points("{x} {y}").replace(".", ","),
+    "numbered names": "0,1\n" + points("{x},{y}"),
+}
+
+
+@pytest.mark.parametrize("kind", EXPORTS)
+def test_an_instruments_export_of_one_spectrum_reads(kind):
+    dataset = read({"corn 1.txt": EXPORTS[kind]})
+    np.testing.assert_array_equal(dataset.spectra, SPECTRA[:1])
+    np.testing.assert_array_equal(dataset.axis, AXIS)
+    assert (dataset.samples, cells(dataset)) == (("corn 1",), {})
+
+
+def test_a_second_table_below_the_first_is_not_lost():
+    with pytest.raises(InputError, match="a second table starts below row 30"):
+        read(points("{x},{y}") + "\nSample,two\n" + points("{x},{y}"))
+
+
+def test_numbered_samples_beside_a_bare_matrix_are_ids():
+    spectra = make_spectra(20, 60)
+    dataset = read([[1001 + n, *row] for n, row in enumerate(spectra.tolist())])
+    np.testing.assert_array_equal(dataset.spectra, spectra)
+    assert dataset.samples[0] == "1001"
