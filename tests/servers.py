@@ -5,6 +5,7 @@ with calq_server(tmp_path) as server:
 """
 
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -18,11 +19,22 @@ import httpx
 from tests.needs import ROOT
 
 CALQ = [sys.executable, "-m", "calq_cli"]
+_handed_out = set()
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Below the ports of outgoing connections, so that a restarted server finds its own free.
+
+    The port 10,000 higher is free too: SeaweedFS takes that for gRPC.
+    """
+    while True:
+        port = 11_000 + secrets.randbelow(9_000)
+        with suppress(OSError):
+            for number in (port, port + 10_000):
+                socket.create_server(("127.0.0.1", number)).close()
+            if port not in _handed_out:
+                _handed_out.add(port)
+                return port
 
 
 def until(condition, seconds=120, what=None):

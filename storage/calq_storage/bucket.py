@@ -1,6 +1,7 @@
 """An S3 bucket as an object store. Keys and endpoint come from the usual AWS_* variables."""
 
 import logging
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -22,7 +23,12 @@ class Bucket:
         # Few retries: a request should fail quickly, and a job has a back-off of its own.
         self._s3 = S3Store.from_url(
             location,
-            client_options={"connect_timeout": "3s", "timeout": "600s", "read_timeout": "30s"},
+            client_options={
+                "allow_http": os.environ.get("AWS_ALLOW_HTTP", "").lower() in ("1", "true"),
+                "connect_timeout": "3s",
+                "read_timeout": "30s",
+                "timeout": "600s",
+            },
             retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)},
         )
         self._requests = ThreadPoolExecutor(16, thread_name_prefix="calq-s3")

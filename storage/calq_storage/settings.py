@@ -53,7 +53,7 @@ class Settings(BaseSettings):
     max_attempts: PositiveInt = 5
     """The attempts in a row that may crash without storing a shard before a job fails."""
     cache_bytes: ByteSize = ByteSize(128 * 2**20)
-    """The datasets and models that a process keeps in memory, beside those in use."""
+    """The datasets and models that a process keeps in memory. The last three always stay."""
 
     max_upload_bytes: ByteSize = ByteSize(4 * 2**30)
     """The largest request with files."""

@@ -91,12 +91,13 @@ class DaskFanOut:
             key, shard = self._to_run.popleft()
             self._sent += 1
             location, job = self._store.objects.location, self._job
-            arguments = job.version, location, job.id, key, pickle.dumps(shard)
+            attempt = self._holding.lease.number
+            arguments = job.version, location, job.id, attempt, key, pickle.dumps(shard)
             try:
                 future = self._client.submit(  # type: ignore[union-attr]
                     run_shard,
                     *arguments,
-                    key=("calq", job.id, self._holding.lease.number, self._sent),
+                    key=("calq", job.id, attempt, self._sent),
                     priority=self._priority,
                     fifo_timeout=0,
                 )

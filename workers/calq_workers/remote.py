@@ -21,7 +21,9 @@ open_stores: dict[str, Store] = {}
 _opening = Lock()
 
 
-def run_shard(version: str, location: str, job_id: str, key: str, pickled: bytes) -> None:
+def run_shard(
+    version: str, location: str, job_id: str, attempt: int, key: str, pickled: bytes
+) -> None:
     """Run a shard and store its outputs. It came over Dask's own channel, like this function."""
     if version != __version__:
         from distributed import get_worker
@@ -37,7 +39,7 @@ def run_shard(version: str, location: str, job_id: str, key: str, pickled: bytes
     if store.jobs.is_open(job_id):
         outputs = pickle.loads(pickled).run(store.inputs)
         store.work(job_id).put_shard(key, pack(outputs))
-        log.debug("job %s: stored shard %s", job_id, key)
+        log.debug("job %s: attempt %d stored shard %s", job_id, attempt, key)
 
 
 def _store(location: str) -> Store:
