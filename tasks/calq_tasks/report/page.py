@@ -1,6 +1,7 @@
 """The report as one HTML file, which holds its plots and needs no script."""
 
 import json
+import re
 from base64 import b64encode
 from dataclasses import dataclass, field
 from functools import cache
@@ -18,6 +19,7 @@ from calq_tasks.report.subject import Subject
 MOST_BYTES = 9_500_000
 _AROUND_A_PICTURE = 2000  # Its caption and tags.
 _MOST_LISTED = 100
+_SPEC_FIELD = re.compile(r"`([a-z_.]+)`")
 _TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 
 
@@ -58,7 +60,7 @@ def page(result: Entry, details: Entry) -> bytes:
 
 def _pictures(plots: list[Plot], result: Entry, details: Entry, room: int) -> list[Picture]:
     """As many as there is room for; what is left goes to the copies that links can save."""
-    pictures = []
+    pictures: list[Picture] = []
     for plot in plots:
         drawing = Drawing(plot, result, details)
         source = _embedded(drawing.svg(), "svg")
@@ -81,10 +83,11 @@ def _embedded(content: bytes, form: str) -> str:
 def _laid_out(section: Section, target: str, pictures: list[Picture]) -> tuple[str, list[Any]]:
     parts: list[Table | Picture] = []
     for part in section.parts:
-        if isinstance(part, str):
-            parts += [p for p in pictures if (p.plot.target, p.plot.name) == (target, part)]
-        elif part.rows:
-            parts.append(part)
+        if isinstance(part, Table):
+            parts += [part] if part.rows else []
+        else:
+            names = (part,) if isinstance(part, str) else part
+            parts += [p for p in pictures if p.plot.target == target and p.plot.name in names]
     return section.title, parts
 
 
@@ -116,4 +119,5 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["around_fields"] = _SPEC_FIELD.split
     return environment.get_template("report.html")

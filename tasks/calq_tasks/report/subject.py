@@ -69,6 +69,6 @@ class Subject:
         roles = {"best": "best", "baseline": self.plain}
         return ", ".join(r for k, r in roles.items() if self.target[k]["name"] == candidate["name"])
 
-    def predicted(self, key: str) -> Floats:
+    def predicted(self, key: str) -> np.ndarray:
         """A column of a prediction job's rows."""
         return np.array([row[key] for row in self.target["predictions"]])

@@ -44,7 +44,7 @@ def design_name(design: dict) -> str:
 def rows_used(rows: dict) -> str:
     def part(name: str) -> str:
         spectra, samples = rows[name], rows[f"{name}_samples"]
-        return f"{spectra:,}" + (f" (of {samples:,} samples)" if samples != spectra else "")
+        return f"{spectra:,} spectra" + (f" of {samples:,} samples" if samples != spectra else "")
 
-    tested = f", and {part('test')} test it" if rows["test"] else "; there is no test set"
-    return f"{part('calibration')} spectra calibrate the model{tested}."
+    tested = f", tested on {part('test')}" if rows["test"] else ", with no test set"
+    return f"calibrated on {part('calibration')}{tested}"

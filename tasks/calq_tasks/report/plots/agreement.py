@@ -23,7 +23,7 @@ from calq_tasks.report.plots.panels import (
     whole_numbers,
 )
 from calq_tasks.report.subject import Subject
-from calq_tasks.report.wording import short
+from calq_tasks.report.wording import fixed, number, short
 
 
 class Group(NamedTuple):
@@ -50,13 +50,13 @@ def _pairs(subject: Subject) -> tuple[Floats, Floats]:
     return subject.details["reference"], values
 
 
-def scatter(figure: Figure, subject: Subject, x: Floats, y: Floats) -> None:
+def scatter(figure: Figure, subject: Subject, x: np.ndarray, y: Floats) -> None:
     (axes,) = panels(figure, HALF)
     marks = [
         (dots(axes, x[group.rows], y[group.rows], group.colour, hollow=group.hollow), group.label)
         for group in groups_of(subject)
     ]
-    legend(axes, marks)
+    legend(figure, marks)
 
 
 def predicted(figure: Figure, subject: Subject) -> Caption:
@@ -64,6 +64,9 @@ def predicted(figure: Figure, subject: Subject) -> Caption:
     axes, name = figure.axes[0], short(subject.name, 24)
     axes.set(xlabel=f"Reference {name}", ylabel=f"Predicted {name}")
     diagonal(axes)
+    if (tested := subject.target["validation"]) and not subject.repeated:
+        figures = f"RMSEP = {number(tested['rmsep'])}\nR² = {fixed(tested['r2'], 4)}"
+        axes.text(0.04, 0.98, figures, transform=axes.transAxes, va="top", size=7, linespacing=1.5)
     if subject.spec["kind"] == "prediction":
         rows = "The rows that have a reference value."
     elif subject.repeated:
@@ -85,13 +88,13 @@ def residuals(figure: Figure, subject: Subject) -> Caption:
     axes.set(xlabel=f"Reference {short(subject.name, 24)}", ylabel="Predicted − reference")
     guide(axes, y=0)
     worst = np.argsort(-np.abs(errors), kind="stable")[: min(3, np.isfinite(errors).sum())]
-    samples = subject.details.get("samples") or subject.predicted("sample")
-    name_points(axes, reference[worst], errors[worst], [samples[row] for row in worst])
+    samples = subject.details.get("samples") or subject.predicted("sample").tolist()
+    name_points(axes, reference, errors, samples, worst)
     return Caption(
         "Residuals",
         "They should form an even band about zero. A curve shows a response that is not linear, a "
         "funnel an error that grows with the level, and a lone point often a wrong reference "
-        "value. The largest are named.",
+        "value. The largest are named where there is room.",
     )
 
 
@@ -126,7 +129,7 @@ def between_instruments(figure: Figure, subject: Subject) -> Caption:
     differences.set(xlabel=across, ylabel="New − model's instrument")
     diagonal(both)
     guide(differences, y=0)
-    legend(both, keys)
+    legend(figure, keys)
     return Caption(
         "Predictions from the two instruments",
         "Each paired sample, predicted from its spectrum on either instrument. After the transfer "

@@ -9,6 +9,7 @@ from calq_tasks.report.plots.matrix import shaded
 from calq_tasks.report.plots.panels import (
     BLUE,
     HALF,
+    LETTER,
     ORANGE,
     WIDE,
     Caption,
@@ -82,7 +83,7 @@ def distances(figure: Figure, subject: Subject) -> Caption:
         whole_numbers(axes.xaxis)
     for unused in made[len(models) :]:
         unused.remove()
-    legend(made[0], named_keys(details["classes"], colours, marker="o", linestyle="none"))
+    legend(figure, named_keys(details["classes"], colours, marker="o", linestyle="none"))
     return Caption(
         "SIMCA distances",
         "Each spectrum's distance to a class's model, over that class's limit: the class accepts "
@@ -98,10 +99,10 @@ def labels(figure: Figure, subject: Subject) -> Caption:
     names = [NO_CLASS if name is None else short(name, 20) for name, _ in totals]
     outside = np.array([flagged[name] for name, _ in totals])
     inside, places = np.array([total for _, total in totals]) - outside, range(len(names))
-    (axes,) = panels(figure, HALF, left=0.3 + 0.062 * max(map(len, names)))
+    (axes,) = panels(figure, HALF, left=0.3 + LETTER * max(map(len, names)))
     within = axes.barh(places, inside, 0.6, color=BLUE)
     beyond = axes.barh(places, outside, 0.6, inside, color=ORANGE)
-    legend(axes, [(within, "Within the limits"), (beyond, "Outlier")])
+    legend(figure, [(within, "Within the limits"), (beyond, "Outlier")])
     axes.set_yticks(places, names)
     axes.set(xlabel="Spectra", ylim=(len(names) - 0.4, -0.6))
     whole_numbers(axes.xaxis)

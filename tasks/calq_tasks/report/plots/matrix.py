@@ -1,16 +1,16 @@
 """A table of numbers as shaded cells."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from calq.arrays import Floats
-from calq_tasks.report.plots.panels import HALF, INK, WIDE, panels
+from calq_tasks.report.plots.panels import HALF, INK, LETTER, WIDE, panels
 from calq_tasks.report.wording import short
 
-_LETTER = 0.062  # Inches, of a tick's label.
 _MOST_LABELS = 40
 
 
@@ -24,14 +24,14 @@ def shaded(
 ) -> Axes:
     """`shades` run from 0 to 1. The cell in row i and column j is the unit square at (j, i)."""
     rows, columns = [short(name, 36) for name in rows], [short(name, 18) for name in columns]
-    left = 0.45 + _LETTER * max(map(len, rows))
+    left = 0.45 + LETTER * max(map(len, rows))
     width = HALF if left + 0.45 * len(columns) < HALF else WIDE
-    cell, longest = (width - left) / len(columns), _LETTER * max(map(len, columns))
+    cell, longest = (width - left) / len(columns), LETTER * max(map(len, columns))
     upright = longest > cell - 0.05
     bottom = 0.42 + longest * upright
-    tall = min(max(0.24 * len(rows), 1.6), 7.5)
-    (axes,) = panels(figure, width, 0.3 + bottom + tall, left=left, bottom=bottom)
-    legible = cell > _LETTER * max(len(text) for row in texts for text in row) and len(rows) <= 45
+    tall = min(max(0.22 * len(rows), min(1.7, 0.6 * len(rows))), 7.5)
+    (axes,) = panels(figure, width, 0.1 + bottom + tall, left=left, bottom=bottom, top=0.1)
+    legible = cell > LETTER * max(len(text) for row in texts for text in row) and len(rows) <= 45
     axes.pcolormesh(
         shades,
         cmap=colours,
@@ -43,7 +43,7 @@ def shaded(
     )
     for (row, column), shade in np.ndenumerate(shades if legible else np.empty((0, 0))):
         colour = "white" if shade > 0.7 else INK
-        place = {"ha": "center", "va": "center"}
+        place: dict[str, Any] = {"ha": "center", "va": "center"}
         axes.text(column + 0.5, row + 0.5, texts[row][column], color=colour, size=7, **place)
     for axis, names in ((axes.xaxis, columns), (axes.yaxis, rows)):
         step = -(-len(names) // _MOST_LABELS)

@@ -27,7 +27,7 @@ def t2_against_q(figure: Figure, subject: Subject) -> Caption:
     guide(axes, y=q_limit)
     excess = np.maximum(t2 / t2_limit, q / q_limit)
     worst = np.argsort(-excess, kind="stable")[: np.count_nonzero(excess > 1)]
-    name_points(axes, t2[worst], q[worst], [samples[row] for row in worst])
+    name_points(axes, t2, q, list(samples), worst)
     return Caption(
         "T² against Q",
         "Dashed lines are the calibration's limits, and both axes are logarithmic. Beyond the T² "

@@ -12,19 +12,23 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 
-from calq.arrays import Floats
+from calq.arrays import Floats, Ints
 from calq_tasks.report.wording import short
 
 HALF, WIDE = 3.5, 7.2  # A journal's column, and its page.
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, PINK, AMBER, SKY = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9".split()  # noqa: SIM905
+BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
+_DISTINCT = [BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#222222"]
 INK, GREY, PALE = "#222222", "#808080", "#c4c4c4"
 DENSE = 600
 """More marks than this go into an SVG as one image."""
-_LEFT, _RIGHT, _BOTTOM, _TOP = 0.68, 0.14, 0.45, 0.3
+LETTER = 0.062
+"""The inches that a letter of a tick or a legend takes."""
+_MOST_NAMES = 8
+_LEFT, _RIGHT, _BOTTOM, _TOP = 0.68, 0.14, 0.45, 0.34
 
 
 class Caption(NamedTuple):
@@ -41,13 +45,14 @@ def panels(
     rows: int = 1,
     left: float = _LEFT,
     bottom: float = _BOTTOM,
+    top: float = _TOP,
 ) -> list[Axes]:
     """Row by row, each `height` tall; `shares` are the columns' relative widths."""
     figure.set_size_inches(width, height * rows)
     room = width - len(shares) * (left + _RIGHT)
     spans = room * np.array(shares) / sum(shares)
     starts = np.cumsum(spans + left + _RIGHT) - spans - _RIGHT
-    tall = (height - bottom - _TOP) / height / rows
+    tall = (height - bottom - top) / height / rows
     made = [
         figure.add_axes((start / width, (row + bottom / height) / rows, span / width, tall))
         for row in reversed(range(rows))
@@ -61,7 +66,7 @@ def panels(
 def dots(axes: Axes, x: ArrayLike, y: ArrayLike, colour: Any, **style: Any) -> Line2D:
     """`hollow=True` marks rows that the model was fitted on."""
     dense = np.size(x) > DENSE
-    usual = {
+    usual: dict[str, Any] = {
         "marker": "o",
         "markersize": 1.8 if dense else 4,
         "alpha": 0.5 if dense else 0.85,
@@ -84,10 +89,15 @@ def diagonal(axes: Axes) -> None:
     axes.set(xlim=ends, ylim=ends)
 
 
-def legend(axes: Axes, entries: Sequence[tuple[Any, str]]) -> None:
-    """One line at the top right of the figure, where it hides no data."""
-    handles, labels = zip(*entries, strict=True)
-    axes.figure.legend(handles, labels, loc="upper right", ncols=len(entries))
+def legend(figure: Figure, entries: Sequence[tuple[Any, str]]) -> None:
+    """At the top right, where it hides no data: one line, or as much as fits on two."""
+    widths = [0.29 + LETTER * len(label) for _, label in entries]
+    columns = len(entries)
+    if sum(widths) > figure.get_figwidth():
+        columns = min(int(figure.get_figwidth() / max(*widths, 0.8)), -(-len(entries) // 2))
+        if (hidden := len(entries) - 2 * columns + 1) > 1:
+            entries = [*entries[:-hidden], (key("none"), f"and {hidden} more")]
+    figure.legend(*zip(*entries, strict=True), loc="upper right", ncols=columns)
 
 
 def key(colour: Any, **style: Any) -> Line2D:
@@ -96,18 +106,13 @@ def key(colour: Any, **style: Any) -> Line2D:
 
 
 def class_colours(count: int) -> list[Any]:
-    distinct = [BLUE, ORANGE, GREEN, PINK, AMBER, SKY, INK]
-    if count <= len(distinct):
-        return distinct[:count]
+    if count <= len(_DISTINCT):
+        return list(_DISTINCT[:count])
     return list(colormaps["turbo"](np.linspace(0.05, 0.95, count)))
 
 
 def named_keys(names: Sequence[str], colours: Sequence[Any], **style: Any) -> list[tuple[Any, str]]:
-    """As many as fit across a wide figure."""
-    shown = min(len(names), 8)
-    room = 104 // shown - 5
-    keys = [(key(c, **style), short(n, room)) for n, c in zip(names, colours, strict=True)][:shown]
-    return keys + ([(key("none"), f"{len(names) - shown} more")] if names[shown:] else [])
+    return [(key(c, **style), short(name, 22)) for name, c in zip(names, colours, strict=True)]
 
 
 def whole_numbers(axis: Axis) -> None:
@@ -115,16 +120,16 @@ def whole_numbers(axis: Axis) -> None:
 
 
 def percentages(axis: Axis) -> None:
-    axis.set_major_formatter(PercentFormatter(1, symbol=""))
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9):zg}"))
 
 
-def logarithmic(axes: Axes, which: str, values: Floats) -> None:
+def logarithmic(axes: Axes, which: str, values: Floats, ticks: int = 7) -> None:
     """With plain numbers for ticks: matplotlib's own are mathtext, which is switched off."""
     axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
     decades = np.log10(np.nanmax(values) / np.nanmin(values))
-    steps = (1, 2, 5) if decades < 1.7 else (1, 3) if decades < 3 else (1,)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=7))
+    steps = next((s for s in ((1, 2, 5), (1, 3)) if decades * len(s) < ticks - 1), (1,))
+    axis.set_major_locator(LogLocator(subs=steps, numticks=ticks))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}".replace("e-0", "e−")))
 
@@ -134,20 +139,23 @@ def positive(values: Floats, limit: float) -> Floats:
     return np.maximum(values, limit * 1e-4)
 
 
-def name_points(axes: Axes, x: Floats, y: Floats, names: Sequence[str], most: int = 6) -> None:
-    """The first few, except those that would overprint another. Call it last."""
+def name_points(axes: Axes, x: Floats, y: Floats, names: Sequence[str], rows: Ints) -> None:
+    """Name these rows of the points, where a name has room beside its point. Call it last."""
     axes.get_xlim(), axes.get_ylim()  # Reading the limits makes matplotlib settle them.
-    places = (axes.transData - axes.transAxes).transform(np.column_stack([x, y])[: 4 * most])
-    taken: list[Floats] = []
-    for at, place in enumerate(places):
-        if len(taken) < most and all((np.abs(place - t) > (0.3, 0.06)).any() for t in taken):
-            taken.append(place)
-            side = -1 if place[0] > 0.6 else 1
-            axes.annotate(
-                short(names[at], 16),
-                (x[at], y[at]),
-                (4 * side, 1),
-                textcoords="offset points",
-                horizontalalignment="right" if side < 0 else "left",
-                fontsize=6,
-            )
+    places = (axes.transData - axes.transAxes).transform(np.column_stack([x, y]))
+    taken = places
+    for row in rows[:_MOST_NAMES]:
+        name = short(names[row], 16)
+        half = np.array([0.011 * len(name), 0.035])  # Of the name's box, in shares of the panel.
+        for side, alignment in ((1, "left"), (-1, "right")):
+            middle = places[row] + (side * (half[0] + 0.015), 0)
+            if (
+                0 < middle[0] + side * half[0] < 1.04
+                and not (abs(taken - middle) < half).all(1).any()
+            ):
+                place: dict[str, Any] = {"ha": alignment, "va": "center", "size": 6}
+                axes.annotate(
+                    name, (x[row], y[row]), (4 * side, 0), textcoords="offset points", **place
+                )
+                taken = np.vstack([taken, middle + np.outer([-1, 0, 1], (half[0], 0))])
+                break

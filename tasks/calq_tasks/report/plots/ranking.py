@@ -1,6 +1,7 @@
 """The candidates of a search, side by side."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -34,10 +35,10 @@ def _rows(figure: Figure, subject: Subject, shown: list[tuple[int | None, Entry]
     labels = []
     for rank, entry in shown:
         role = subject.role(entry)
-        name = (f"{rank}. " if rank else "") + short(entry["name"], 2 * _LINE - 30)
+        name = (f"{rank}. " if rank else "") + short(entry["name"], 3 * _LINE - 45)
         labels.append(textwrap.wrap(name + (f" [{role}]" if role else ""), _LINE))
     left = 0.25 + 0.052 * max(len(line) for lines in labels for line in lines)
-    pitch = 0.08 + 0.12 * max(2, *map(len, labels))
+    pitch = 0.07 + 0.11 * max(2, *map(len, labels))
     (axes,) = panels(figure, WIDE, 0.8 + pitch * len(shown), left=left)
     axes.set_yticks(range(len(shown)), ["\n".join(lines) for lines in labels], fontsize=6.5)
     axes.set_ylim(len(shown) - 0.5, -0.5)
@@ -70,13 +71,13 @@ def leaders(figure: Figure, subject: Subject) -> Caption:
     ]
     if np.isfinite(test).any():
         marks.append(dots(axes, test, rows, ORANGE, marker="x", markeredgewidth=1.2))
-    legend(axes, list(zip(marks, _labels(subject), strict=False)))
+    legend(figure, list(zip(marks, _labels(subject), strict=False)))
     axes.set_xlabel(_quantity(subject))
     return Caption(
         "The ranking",
         "A candidate's own cross-validation scores the rows that chose its variables and settings, "
-        "so it flatters. The nested one redoes those choices in each fold, and sets the rank. A "
-        "long grey bar between the two shows overfitting."
+        "so it can flatter. The nested one redoes those choices in each fold, and sets the rank. A "
+        "nested error far above the own one shows overfitting."
         + (" The test set has no say in the rank." if len(marks) > 2 else "")
         + (" Figures are means over the splits." if subject.repeated else ""),
     )
@@ -93,7 +94,7 @@ def sweep(figure: Figure, subject: Subject) -> Caption:
         axes.axhline(plain, color=GREY, linestyle="--", linewidth=0.9),
     ]
     labels = *_labels(subject)[:2], f"Nested, {subject.plain}"
-    legend(axes, list(zip(marks, labels, strict=True)))
+    legend(figure, list(zip(marks, labels, strict=True)))
     axes.set(xlabel="Rank", ylabel=_quantity(subject))
     whole_numbers(axes.xaxis)
     errors = np.concatenate([own, nested])
@@ -104,7 +105,7 @@ def sweep(figure: Figure, subject: Subject) -> Caption:
     return Caption(
         f"All {len(candidates):,} candidates",
         "Where the line starts flat, many candidates are about as good and the order among them is "
-        "largely chance. Those above the dashed line are worse than doing nothing special.",
+        f"largely chance. Those above the dashed line are worse than {subject.plain}.",
     )
 
 
@@ -115,9 +116,9 @@ def repeats(figure: Figure, subject: Subject) -> Caption:
     rows, splits = np.arange(len(shown)), errors.shape[1]
     heights = rows[:, None] + np.linspace(-0.28, 0.28, splits)
     each = dots(axes, errors.ravel(), heights.ravel(), BLUE, markeredgewidth=0, alpha=0.6)
-    style = {"marker": "|", "markersize": 16, "markeredgewidth": 2, "alpha": 1}
+    style: dict[str, Any] = {"marker": "|", "markersize": 16, "markeredgewidth": 2, "alpha": 1}
     means = dots(axes, errors.mean(axis=1), rows, ORANGE, **style)
-    legend(axes, [(each, "One split"), (means, "Mean")])
+    legend(figure, [(each, "One split"), (means, "Mean")])
     axes.set_xlabel(f"{_quantity(subject)} on the test set")
     return Caption(
         f"Test errors over {splits:,} random splits",

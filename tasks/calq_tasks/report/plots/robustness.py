@@ -32,10 +32,10 @@ def matrix(figure: Figure, subject: Subject) -> Caption:
     target, levels = subject.target, subject.target["levels"]
     shown = [target["designs"][at] for at in sorted({0, *_best_first(subject)[:_MOST_DESIGNS]})]
     errors = [[design["rmsep"][level] for level in levels] for design in shown]
-    logs = np.log(np.maximum(np.array(errors, dtype=float), 1e-300))
+    sizes = np.array(errors, dtype=float)
     axes = shaded(
         figure,
-        (logs - np.nanmin(logs)) / (np.nanmax(logs) - np.nanmin(logs) or 1),
+        sizes / (np.nanmax(sizes) or 1),
         [[number(error) for error in row] for row in errors],
         [design_name(design) for design in shown],
         levels,
@@ -76,7 +76,7 @@ def levels(figure: Figure, subject: Subject) -> Caption:
     for axes in made:
         axes.set(xlim=(min(ends), max(ends)), ylim=(min(ends), max(ends)))
     keys = named_keys(target["levels"], colours, marker="o", linestyle="none")
-    legend(made[0], [(key("none"), short(target["factor"], 14)), *keys])
+    legend(figure, [(key("none"), short(target["factor"], 14)), *keys])
     return Caption(
         "Test samples by level",
         ("The first design and the best. " if len(shown) > 1 else "")

@@ -12,6 +12,7 @@ from calq_tasks.report.plots.panels import (
     BLUE,
     DENSE,
     GREY,
+    INK,
     ORANGE,
     WIDE,
     Caption,
@@ -47,33 +48,36 @@ def importance(figure: Figure, subject: Subject) -> Caption:
         candidate["selection"]["method"], ("Importance", "how much the selector values a variable")
     )
     values = np.array(candidate["importance"], dtype=float)
-    keys = [(axes.plot(*thinned(axis, values), color=BLUE, linewidth=0.7, zorder=3)[0], measure)]
-
     mean = subject.details["spectra"].mean(axis=0)
-    heights = 0.05 + 0.9 * (mean - mean.min()) / (np.ptp(mean) or 1)
-    behind = axes.plot(*thinned(axis, heights), color=GREY, transform=axes.get_xaxis_transform())
-    keys.append((behind[0], "Mean spectrum"))
+    if threshold is None and np.isin(values, (0, 1)).all():  # The bands would say it all again.
+        axes.set_ylabel("Mean signal")
+        keys = [(axes.plot(*thinned(axis, mean), color=INK)[0], "Mean spectrum")]
+        reading = "The selector's choice, over the mean spectrum."
+    else:
+        axes.set_ylabel(measure)
+        line = axes.plot(*thinned(axis, values), color=BLUE, linewidth=0.7, zorder=3)[0]
+        heights = 0.05 + 0.9 * (mean - mean.min()) / (np.ptp(mean) or 1)
+        behind = axes.plot(
+            *thinned(axis, heights), color=GREY, transform=axes.get_xaxis_transform()
+        )
+        keys = [(line, measure), (behind[0], "Mean spectrum")]
+        reading = f"{measure} is {meaning}. The mean spectrum is scaled to fit."
     if threshold is not None:
         for level in (threshold, -threshold) if values.min() < 0 else (threshold,):
             line = axes.axhline(level, color=ORANGE, linewidth=0.9, linestyle="--", zorder=4)
         keys.append((line, "Threshold"))
     _shade(axes, axis, candidate["variables"])
     chosen = f"{len(candidate['variables']):,} of {len(axis):,}"
-    legend(axes, [*keys, (Patch(color=_CHOSEN), f"Chosen: {chosen}")])
-    axes.set_ylabel(measure)
+    legend(figure, [*keys, (Patch(color=_CHOSEN), f"Chosen: {chosen}")])
     spectral_axis(axes, subject)
 
-    reading = (
-        f"{measure} is {meaning}. The mean spectrum is scaled to fit. Trust the chosen bands more "
-        "where the analyte is known to absorb, and where other selectors agree."
-    )
+    reading += " Trust a band more if the analyte absorbs there, and other selectors agree."
     if scored:
         sizes = np.array(curves["variables"])
         _errors(beside[0], sizes, curves["rmsecv"])
         beside[0].set_xlabel("Variables kept")
-        logarithmic(beside[0], "x", sizes)
-        beside[0].xaxis.get_major_locator().set_params(subs=(1,), numticks=4)
-        reading += " On the right, the selector's own, optimistic RMSECV of each subset's size."
+        logarithmic(beside[0], "x", sizes, ticks=4)
+        reading += " On the right, the selector's own, optimistic RMSECV for each size of subset."
     return Caption(f"Variables of {candidate['name']}", reading)
 
 
@@ -91,7 +95,7 @@ def _shade(axes: Axes, axis: Floats, variables: list[float]) -> None:
     )
 
 
-def _errors(axes: Axes, x: Floats, errors: list[float]) -> int:
+def _errors(axes: Axes, x: np.ndarray, errors: list[float]) -> int:
     lowest = int(np.argmin(errors))
     axes.plot(x, errors, color=BLUE)
     dots(axes, x[lowest], errors[lowest], ORANGE, hollow=True, markersize=8, markeredgewidth=1.2)
@@ -111,7 +115,7 @@ def cars_path(figure: Figure, subject: Subject) -> Caption:
         axes.set_xlabel("Iteration")
         whole_numbers(axes.xaxis)
     label = f"Chosen: iteration {winner + 1}, {curves['variables'][winner]:,.0f} variables"
-    legend(errors, [(line, label)])
+    legend(figure, [(line, label)])
     return Caption(
         f"The CARS path of {subject.candidate['name']}",
         "Variables are dropped quickly at first, then slowly. RMSECV falls as useless ones go, and "

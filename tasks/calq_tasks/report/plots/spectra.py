@@ -52,7 +52,8 @@ def spectral_axis(axes: Axes, subject: Subject) -> None:
 def thinned(axis: Floats, values: Floats) -> tuple[Floats, Floats]:
     """A line that breaks at gaps. A long one keeps each stretch's extremes, so no peak is lost."""
     step = -(-2 * len(axis) // _MOST_POINTS)
-    x, y = [], []
+    x: list[Any] = []
+    y: list[Any] = []
     for band in Axis.whole(axis).bands:
         kept = np.arange(band.start, band.stop)
         if step > 2:
@@ -68,6 +69,7 @@ def spectra(figure: Figure, subject: Subject) -> Caption:
     details = subject.details
     reference = details["spectra_reference"]
     rows = np.linspace(0, len(reference) - 1, min(len(reference), _MOST_SPECTRA)).astype(int)
+    rows = rows[np.argsort(np.arange(len(rows)) * 0.618 % 1)]  # So that no colour is all on top.
     treated = "treated" in details and bool(subject.target["best"]["preprocessing"])
     shown = {"As measured": details["spectra"]}
     if treated:
@@ -79,14 +81,14 @@ def spectra(figure: Figure, subject: Subject) -> Caption:
             axes.plot(*thinned(subject.axis, line), color=colour, linewidth=0.5)
         axes.set_ylabel(f"Signal {label.lower()}")
         spectral_axis(axes, subject)
-    legend(made[0], keys)
-    reading = f"{len(rows)} calibration spectra, spread over {subject.name} and coloured by it."
+    legend(figure, keys)
+    reading = f"{len(rows)} of the calibration spectra, coloured by {subject.name}."
     if treated:
         chain = subject.target["best"]["name"].split(" | ")[0]
         return Caption(
             "Spectra before and after preprocessing",
-            f"{reading} On the right, after the best model's {chain}. Good preprocessing removes "
-            "offsets and scatter, so that the colours fall into order where the analyte absorbs.",
+            f"{reading} On the right, as the best model sees them ({chain}). Good preprocessing "
+            "removes offsets and scatter, and leaves differences where the analyte absorbs.",
         )
     unprocessed = " The best model uses them with no preprocessing." if "treated" in details else ""
     return Caption(
@@ -120,7 +122,7 @@ def instruments(figure: Figure, subject: Subject) -> Caption:
     means, differences = panels(figure, WIDE, 2.6, (1, 1))
     keys = []
     for lines, colour, label in sets:
-        style = {"color": colour, "linestyle": "--" if lines is moved else "-"}
+        style: dict[str, Any] = {"color": colour, "linestyle": "--" if lines is moved else "-"}
         keys.append((means.plot(*thinned(subject.axis, lines.mean(axis=0)), **style)[0], label))
         if lines is not source:
             distance = np.sqrt(np.mean((lines - source) ** 2, axis=0))
@@ -129,7 +131,7 @@ def instruments(figure: Figure, subject: Subject) -> Caption:
     for axes, label in ((means, "Mean signal"), (differences, "Difference (root mean square)")):
         axes.set_ylabel(label)
         spectral_axis(axes, subject)
-    legend(means, keys)
+    legend(figure, keys)
     return Caption(
         "The paired samples on both instruments",
         "Their mean spectra, and how far the new instrument's lie from those of the model's own. "

@@ -1,5 +1,7 @@
 """How a model's setting was chosen, and how its fit converged."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -57,11 +59,15 @@ def curve(figure: Figure, subject: Subject) -> Caption:
     keys = []
     for candidate, colour, label in lines:
         x, y = _slice(candidate, along, f"{subject.errors[0]}_curve")
-        style = {"marker": "o", "markersize": 2.5, "zorder": 3 if candidate is shown else 2}
+        style: dict[str, Any] = {
+            "marker": "o",
+            "markersize": 2.5,
+            "zorder": 3 if candidate is shown else 2,
+        }
         keys.append((axes.plot(x, y, color=colour, **style)[0], label))
         at = x == candidate["setting"][along]
         ring = dots(axes, x[at], y[at], ORANGE, hollow=True, markersize=8, markeredgewidth=1.2)
-    legend(axes, [*keys, (ring, "Chosen")])
+    legend(figure, [*keys, (ring, "Chosen")])
     name = along.replace("_", " ")
     error = "Cross-validated error" if subject.classifies else "RMSECV"
     axes.set(xlabel=name.capitalize(), ylabel=error + " (%)" * subject.classifies)
@@ -80,6 +86,8 @@ def curve(figure: Figure, subject: Subject) -> Caption:
         if along == "components"
         else "The ring marks the choice. At either end of the range, a better one may lie beyond."
     )
+    if shown is not best:
+        reading = f"Of {subject.plain}, since the best model has no such curve. {reading}"
     if others := [f"{k} {value:.3g}" for k, value in shown["setting"].items() if k != along]:
         reading += f" The other settings are as chosen: {', '.join(others)}."
     return Caption(f"{error} against {name}", reading)
@@ -93,7 +101,7 @@ def convergence(figure: Figure, subject: Subject) -> Caption:
         splits = axes.plot(iterations, curves[:_MOST_CURVES].T, color=PALE, linewidth=0.6)
     (mean,) = axes.plot(iterations, curves.mean(axis=0), color=BLUE, linewidth=1.5)
     if len(curves) > 1:
-        legend(axes, [(splits[0], "One split"), (mean, f"Mean of {len(curves):,}")])
+        legend(figure, [(splits[0], "One split"), (mean, f"Mean of {len(curves):,}")])
     cost = "Training error (%)" if subject.classifies else "Training RMSE"
     axes.set(xlabel="Iteration", ylabel=cost)
     whole_numbers(axes.xaxis)

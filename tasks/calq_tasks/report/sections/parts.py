@@ -17,11 +17,14 @@ class Table:
     """Whether it is narrow enough to stand beside a half-width plot."""
 
 
+Part = Table | str | tuple[str, ...]
+"""A table, or the target's plots that have this name, or one of these names."""
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
-    parts: Sequence[Table | str]
-    """A string names a plot, and stands for all of that name that the target has."""
+    parts: Sequence[Part]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from calq_tasks.report.subject import Subject
 from calq_tasks.report.wording import NO_CLASS, NONE, count, fixed, number, percent
 
 _MOST_SAMPLES = 200
+_FEW_SAMPLES = 25  # More would push the plots out of sight.
 
 
 def chapter(subject: Subject) -> Chapter:
@@ -18,7 +19,9 @@ def chapter(subject: Subject) -> Chapter:
         sections.append(
             Section("Validation", ["predicted", "residuals", validation.significance(figures)])
         )
-    sections.append(Section("Answers", [_samples(subject)]))
+    answers = Section("Answers", [_samples(subject)])
+    few = len(subject.target["samples"]) <= _FEW_SAMPLES
+    sections = [answers, *sections] if few else [*sections, answers]
     return Chapter([_summary(figures)] if figures else [], sections)
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from calq_tasks.report.catalogue import Entry
 from calq_tasks.report.sections import validation
-from calq_tasks.report.sections.parts import Chapter, Section, Table, first_of
+from calq_tasks.report.sections.parts import Chapter, Part, Section, Table, first_of
 from calq_tasks.report.sections.selection import chosen_bands, screening
 from calq_tasks.report.subject import Subject
 from calq_tasks.report.wording import NONE, count, fixed, number, percent, rows_used
 
-_MOST_CANDIDATES, _MOST_SAMPLES = 20, 15
+_MOST_CANDIDATES, _MOST_SAMPLES = 15, 12
 
 Columns = dict[str, tuple[str, Callable[[Any], str]]]
 _REGRESSION: Columns = {
@@ -48,7 +48,7 @@ _REASONS = {
 
 def chapter(subject: Subject) -> Chapter:
     target = subject.target
-    judged: list[Table | str]
+    judged: list[Part]
     if subject.classifies:
         judged = ["confusion", validation.by_class(target["search"]), "distances"]
     else:
@@ -60,7 +60,9 @@ def chapter(subject: Subject) -> Chapter:
     sections = [
         Section("Validation", [*judged, "repeats", _misclassified(subject)]),
         Section("The best model", ["spectra", "tuning", "outliers", _suspects(subject)]),
-        Section("Variables", ["importance", "cars_path", chosen_bands(subject, [target["best"]])]),
+        Section(
+            "Variables", [("importance", "cars_path"), chosen_bands(subject, [target["best"]])]
+        ),
         Section(
             "The search", ["ranking", "sweep", _ranking(subject), screening(target), "convergence"]
         ),
@@ -95,9 +97,10 @@ def _named(subject: Subject, entry: Entry) -> str:
 def _beside_plain(subject: Subject) -> Table:
     target, columns = subject.target, _columns(subject)
     entries = {_named(subject, target[role]): target[role] for role in ("best", "baseline")}
-    note = rows_used(target["rows"])
+    note = f"Models were {rows_used(target['rows'])}."
     if subject.repeated:
-        note = f"Means over {subject.spec['repeats']:,} splits. Each: {note}"
+        note = f"Means over {subject.spec['repeats']:,} splits, each {rows_used(target['rows'])}."
+        note += " The saved model was then fitted on all rows."
         if len(target["candidates"]) > 1:
             entries = {"Each split's own winner\nthe verdict's figure": target["search"]} | entries
     return Table(
@@ -110,7 +113,7 @@ def _beside_plain(subject: Subject) -> Table:
 
 def _own_error(subject: Subject) -> list[str]:
     search = subject.target["search"]
-    if search["tried"] < 2:
+    if len(subject.target["candidates"]) < 2 and not subject.target["screening"]:
         return []
     error = (
         percent(search["error_search"]) if subject.classifies else number(search["rmsecv_search"])

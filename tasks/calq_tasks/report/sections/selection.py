@@ -21,7 +21,7 @@ def chapter(subject: Subject) -> Chapter:
         + f"From all {used:,} spectra, with no test set.",
     )
     sections = [
-        Section("Variables", ["importance", "cars_path", chosen_bands(subject, shown)]),
+        Section("Variables", [("importance", "cars_path"), chosen_bands(subject, shown)]),
         Section("The data", ["spectra", screening(subject.target)]),
     ]
     return Chapter([summary], sections)

@@ -32,7 +32,7 @@ def significance(validation: Entry | None, pooled: bool = False) -> Table:
         rows,
         "Of all the splits' test predictions together. "
         * pooled
-        + f"At the 5 % level, on {count(found.get('samples'))} samples; replicates count once. "
+        + f"At the 5 % level, on {count(found.get('samples'))} samples, with replicates averaged. "
         "Bias is the mean of predicted − reference, SEP their standard deviation, and the slope "
         "that of reference on predicted.",
         words=(0, 2, 5),

@@ -1,0 +1,99 @@
+import copy
+import json
+import re
+from dataclasses import replace
+from html import unescape
+from io import BytesIO
+
+import numpy as np
+import pytest
+from python_calamine import CalamineWorkbook
+
+from calq.dataset import Column
+from calq.simulate import mixtures
+from calq_tasks import report
+from calq_tasks.local import run
+from calq_tasks.report import page as pages
+from calq_tasks.report.catalogue import plots_of
+from tests.tasks.report.jobs import FORMULA, JOBS, SNV, Job, data, job, page, with_model
+
+pytestmark = pytest.mark.filterwarnings("error")
+PLS = {"models": [{"method": "pls"}]}
+
+
+def words(html):
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", html.decode().split("<body>")[1])).split())
+
+
+def assert_complete(made, html):
+    assert len(html) < 10_000_000
+    saved = re.findall(rb'download="([^"]*)"', html)
+    assert sorted(name.decode() for name in saved) == sorted(report.names(made.result)[2:])
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_a_report_runs_from_the_verdict_through_every_plot_to_the_spec(name):
+    made, html = job(name), page(name)
+    assert_complete(made, html)
+    assert html.index(b'class="verdict') < html.index(b"<figure")
+    assert all(target["verdict"] in words(html) for target in made.result["targets"].values())
+    (spec,) = re.findall(r"<pre>(.*)</pre>", html.decode(), re.DOTALL)
+    assert json.loads(unescape(spec)) == made.result["spec"]
+    assert not re.search(r"\b(None|nan|inf)\b", words(html))
+
+
+def test_each_criterion_passes_or_fails():
+    text = words(page("calibration"))
+    assert f"Fail {job('calibration').target['verdict']}" in text
+    assert re.search(r"RMSEP at most 1.00e−06 \S+ Fail Test R² at least 0.0100 \S+ Pass", text)
+
+
+def test_a_target_that_cannot_be_predicted_is_marked():
+    noise = Column(tuple(map(str, np.random.default_rng(0).normal(size=40))))
+    made = Job(run({"targets": ["y"], **PLS}, replace(data(), columns={"y": noise})))
+    assert "Not predictive Nothing that was tried" in words(made.render(report.REPORT))
+    assert "Not predictive" not in words(page("several"))
+
+
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+def test_the_workbook_holds_a_formula_as_text():
+    book = CalamineWorkbook.from_filelike(BytesIO(job("several").render(report.WORKBOOK)))
+    header, first, *_ = book.get_sheet_by_name("metrics").to_python()
+    assert first[0] == FORMULA
+    assert first[header.index("rmsep")] == pytest.approx(job("several").target["best"]["rmsep"])
+
+
+def test_ten_thousand_rows_fit_in_ten_megabytes():
+    made = Job(run({"targets": ["c1"], **PLS}, mixtures(10_000, 30)))
+    assert_complete(made, made.render(report.REPORT))
+    made = Job(with_model("calibration", {"kind": "prediction"}, data(10_000)))
+    assert_complete(made, made.render(report.REPORT))
+
+
+def test_a_noisy_axis_of_fifteen_thousand_points_fits():
+    selection = [{"method": "mc_uve", "runs": 1, "resamples": 10}]
+    spec = {"targets": ["c1"], "preprocessing": [SNV], "selection": selection}
+    made = Job(run(spec, mixtures(20, 15_000, noise=0.1)))
+    assert_complete(made, made.render(report.REPORT))
+
+
+def test_a_sweep_of_ten_thousand_candidates_shows_its_leaders():
+    result = copy.deepcopy(job("calibration").result)
+    (target,) = result["targets"].values()
+    last = target["candidates"][-1]
+    target["candidates"] += [last | {"name": f"other {n}"} for n in range(9998)]
+    result["spec"]["preprocessing"] *= 10_000
+    made = Job(replace(job("calibration").finished, result=result))
+    html = made.render(report.REPORT)
+    assert_complete(made, html)
+    assert "All 10,000 candidates" in words(html)
+    assert "It is shortened here" in words(html)
+    assert html.count(b"<tr>") < 60
+
+
+@pytest.mark.parametrize("limit", [150_000, 700_000])
+def test_plots_that_find_no_room_are_named(monkeypatch, limit):
+    monkeypatch.setattr(pages, "MOST_BYTES", limit)
+    html = job("several").render(report.REPORT)
+    assert limit / 2 < len(html) <= limit < len(page("several"))
+    assert all(plot.stem.encode() in html for plot in plots_of(job("several").result))
