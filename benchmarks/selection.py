@@ -1,0 +1,99 @@
+"""Each selector from the raw spectra to its importances, at 10 components, beside its peers.
+
+No peer chooses how many variables to keep, so that last step is left out. docs/kernels.md says
+how the peers' algorithms differ from ours.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from n4m.feature_selection import ranking, wrapper
+
+from benchmarks import pls_peers as ikpls
+from benchmarks.harness import Data, Result, compare, datasets, seconds
+from calq.cross_validation import draw_samples
+from calq.selection import CARS, MCUVE, SPA, UVE, VIP, IntervalPLS, RandomFrog
+from calq.selection.selector import Selector, Tally, add_tallies
+
+N4M = "nirs4all-methods"
+_TEN = {"n_components": ikpls.COMPONENTS}
+
+
+def run(quick: bool) -> Iterator[Result]:
+    for data in datasets(quick):
+        for measure in (_random_frog, _cars, _mc_uve, _uve, _vip, _spa, _interval_pls):
+            yield measure(data)
+
+
+def tally(selector: Selector, data: Data) -> Tally:
+    problem = data.problem()
+    return add_tallies(selector.run_unit(problem, unit) for unit in selector.units(problem.size))
+
+
+def _is_small(data: Data) -> bool:
+    return data.spectra.size < 1_000_000
+
+
+def _random_frog(data: Data) -> Result:
+    frog = RandomFrog(chains=10 if _is_small(data) else 3)
+    steps = 2000 if _is_small(data) else 200
+
+    def peer(iterations: int) -> None:
+        wrapper.RandomFrog(20, n_iterations=iterations, **_TEN).fit(data.spectra, data.reference)
+
+    per = frog.chains * frog.iterations
+    ours = compare("random frog, an iteration", data, partial(tally, frog, data), {}, per)
+    # The peer's chain is cut short, so its set-up is not counted. Ours is.
+    peer_seconds = (seconds(partial(peer, steps + 1)) - seconds(partial(peer, 1))) / steps
+    return replace(ours, peer=N4M, peer_seconds=peer_seconds)
+
+
+def _cars(data: Data) -> Result:
+    peer = wrapper.CARS(n_iterations=100, n_folds=5, **_TEN)
+    peers = {N4M: partial(peer.fit, data.spectra, data.reference)}
+    return compare("CARS, a run", data, partial(tally, CARS(runs=1), data), peers)
+
+
+def _mc_uve(data: Data) -> Result:
+    selector = MCUVE(runs=10 if _is_small(data) else 1)
+    training = draw_samples(len(data.spectra), 0.75, ikpls.few_fits(data), np.random.default_rng(0))
+    loop = partial(ikpls.reliability, data.spectra, data.reference, training)
+    peers = {f"loop over ikpls {a}": partial(loop, a) for a in ikpls.algorithms(data)}
+    fits = selector.runs * selector.resamples
+    return compare(
+        "MC-UVE, a fit", data, partial(tally, selector, data), peers, fits, len(training)
+    )
+
+
+def _uve(data: Data) -> Result:
+    """Only our time includes choosing the number of components; the peer is told it."""
+    rows, selector = len(data.spectra), UVE()
+    noise = np.random.default_rng(0).random((rows, selector.noise_variables)) * 1e-10
+    training = np.arange(min(rows, ikpls.few_fits(data)))[:, None] != np.arange(rows)
+    components = selector.chosen_components(data.problem())
+    spectra = np.hstack([data.spectra, noise])
+    loop = partial(ikpls.reliability, spectra, data.reference, training, components=components)
+    peers = {f"loop over ikpls {a}": partial(loop, a) for a in ikpls.algorithms(data)}
+    return compare("UVE, a fit", data, partial(tally, selector, data), peers, rows, len(training))
+
+
+def _vip(data: Data) -> Result:
+    peer = ranking.VariableSelect(20, **_TEN)
+    peers = {N4M: partial(peer.fit, data.spectra, data.reference)}
+    return compare("VIP", data, partial(tally, VIP(), data), peers)
+
+
+def _spa(data: Data) -> Result:
+    peers = {N4M: partial(wrapper.SPA(30, **_TEN).fit, data.spectra, data.reference)}
+    return compare("SPA, a chain", data, partial(tally, SPA(starts=1), data), peers)
+
+
+def _interval_pls(data: Data) -> Result:
+    selector = IntervalPLS(direction="backward")
+    width = -(-data.spectra.shape[1] // selector.intervals)
+    peer = wrapper.BiPLS(interval_width=width, min_intervals=1, n_folds=5, **_TEN)
+    # On large data the peer takes minutes.
+    peers = {N4M: partial(peer.fit, data.spectra, data.reference)} if _is_small(data) else {}
+    return compare("interval PLS, backward", data, partial(tally, selector, data), peers)
