@@ -1,6 +1,8 @@
 """A spec from a JSON or YAML file."""
 
 import json
+from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +27,7 @@ def read_spec(path: Path) -> dict[str, Any]:
 
 def _parsed(content: bytes, path: Path) -> Any:
     try:
-        return json.loads(content)
+        return json.loads(content, object_pairs_hook=partial(_fields, path))
     except json.JSONDecodeError as fault:
         if path.suffix.lower() == ".json":
             place = f"line {fault.lineno}, column {fault.colno}"
@@ -35,3 +37,10 @@ def _parsed(content: bytes, path: Path) -> Any:
     from calq_cli.yaml_specs import load_yaml
 
     return load_yaml(content, path)
+
+
+def _fields(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise InputError(f'{path}: "{name}" is given twice.')
+    return fields

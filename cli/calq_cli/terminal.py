@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -78,7 +79,7 @@ def say_table(
             text(title),
             justify="right" if numeric else "left",
             overflow="fold",
-            width=max([*cells, *map(len, title.split())]) if cells else None,
+            width=max(*cells, cell_len(title)) if cells else None,
         )
     for row in rows:
         table.add_row(*(text(cell(value)) for value in row))

@@ -35,7 +35,9 @@ def load_yaml(content: bytes, path: Path) -> Any:
         return loader.construct_document(root)
     except yaml.MarkedYAMLError as fault:
         raise InputError(f"{_place(path, fault.problem_mark)}: {fault.problem}.") from None
-    except yaml.YAMLError:
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError, KeyError):  # A value may not suit its explicit tag.
         raise InputError(f"{path} is neither JSON nor YAML.") from None
 
 

@@ -46,7 +46,8 @@ def _task(job: Entry) -> str:
 
 
 def model_name(model: Entry) -> str:
-    name = model["provenance"].get("candidate") or model["model"]["method"]
+    origin = model["provenance"].get("transferred_from", model["provenance"])
+    name = origin.get("candidate") or model["model"]["method"]
     return f"{name}, transferred" if model["transfers"] else name
 
 

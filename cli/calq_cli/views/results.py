@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from calq_cli.terminal import cell, counted, percent, say, say_notes, say_pairs, say_table
+from calq_cli.terminal import counted, out, percent, say, say_notes, say_pairs, say_table
 from calq_cli.views.predictions import show_predictions
 
 Entry = dict[str, Any]
 
 _LEADERS = 5
-_MOST_LEVELS = 6
+_FIGURE_WIDTH, _BESIDE_THE_LEVELS = 8, 30
 _MOST_BANDS = 12
 _REGRESSION = {
     "RMSECV": "rmsecv",
@@ -113,7 +113,8 @@ def bands(variables: list[float], axis: list[float]) -> str:
 
 
 def _robustness(target: Entry, result: Entry) -> None:
-    levels = target["levels"] if len(target["levels"]) <= _MOST_LEVELS else []
+    width = sum(max(len(level), _FIGURE_WIDTH) + 2 for level in target["levels"])
+    levels = target["levels"] if width <= out.width - _BESIDE_THE_LEVELS else []
     best = min(target["designs"], key=lambda design: design["worst"])
     rows = [
         ["best" if design is best else "", _design(design, target["levels"])]
@@ -143,9 +144,9 @@ def _transfer(target: Entry, result: Entry) -> None:
         ["best" if rank == 0 else "", each["name"], each["error"]]
         for rank, each in enumerate(target["candidates"][:_LEADERS])
     ]
-    say_table(["", "Method", "Difference on held-out pairs"], rows, whole=[0])
     if target["error_before"] is not None:
-        say_pairs([("With no transfer:", cell(target["error_before"]))])
+        rows.append(["", "no transfer", target["error_before"]])
+    say_table(["", "Method", "Difference on held-out pairs"], rows, whole=[0])
 
 
 _KINDS = {

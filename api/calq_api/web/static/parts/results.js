@@ -1,0 +1,121 @@
+// What a job found for one target: the verdict, then the figures behind it.
+
+import { badge, h, notice, table } from "../dom.js";
+import { count, figure, percent } from "../format.js";
+import { predictionsTable } from "./predictions.js";
+
+const LEADERS = 8;
+
+export function targetResult(name, target, kind) {
+  const best = target.designs ? bestDesign(target) : target.best;
+  const useless = target.predictive === false;
+  const { acceptance } = target;
+  return h(
+    "section",
+    { class: "card" },
+    h(
+      "div",
+      { class: "heading" },
+      h(
+        "h2",
+        {},
+        name,
+        " ",
+        acceptance && (acceptance.passed ? badge("succeeded", "passes") : badge("failed", "fails")),
+      ),
+      best?.model_id &&
+        !useless &&
+        h(
+          "a",
+          { class: "button", href: `#/models/${best.model_id}` },
+          "Predict with the best model",
+        ),
+    ),
+    h("p", { class: useless ? "verdict useless" : "verdict" }, target.verdict),
+    FIGURES[kind](target),
+    target.notes.map((note) => notice("warning", note)),
+  );
+}
+
+const bestDesign = ({ designs }) => designs.reduce((a, b) => (b.worst < a.worst ? b : a));
+const numbers = (title, value, minor = false) => ({ title, number: true, minor, cell: value });
+const linked = (words, id) => (id ? h("a", { href: `#/models/${id}` }, words) : words);
+
+function candidates(target) {
+  const { best, baseline } = target;
+  const others = target.candidates.filter(
+    ({ name }) => name !== best.name && name !== baseline.name,
+  );
+  const shown = [best, ...(baseline.name === best.name ? [] : [baseline]), ...others].slice(
+    0,
+    LEADERS,
+  );
+  const name = (each) => [
+    each.name === best.name && [badge("succeeded", "best"), " "],
+    each.name === baseline.name && [badge("queued", "baseline"), " "],
+    linked(each.name, each.model_id),
+  ];
+  const figures = target.classes
+    ? [
+        numbers("Nested CV error", (each) => percent(each.error_nested)),
+        numbers("Test error", (each) => percent(each.error_test)),
+      ]
+    : [
+        numbers("Nested RMSECV", (each) => figure(each.rmsecv_nested), best.rmsep !== null),
+        numbers("RMSEP", (each) => figure(each.rmsep)),
+        numbers("R²", (each) => figure(each.r2p), true),
+        numbers("RPD", (each) => each.rpd?.toFixed(1) ?? "–", true),
+      ];
+  const columns = [
+    { title: "Candidate", cell: name },
+    numbers("Variables", (each) => count(each.variables.length), true),
+    numbers("Components", (each) => each.components ?? "–", true),
+    ...figures,
+  ];
+  return table("The leading candidates", columns, shown);
+}
+
+function selectors(target) {
+  const columns = [
+    { title: "Selector", cell: (each) => each.name },
+    numbers("Variables kept", (each) => count(each.variables.length)),
+    numbers("Own RMSECV", (each) => figure(each.rmsecv)),
+  ];
+  return table("The selectors", columns, target.candidates.slice(0, LEADERS));
+}
+
+function designs(target) {
+  const best = bestDesign(target);
+  const name = (design) => [
+    design === best && [badge("succeeded", "best"), " "],
+    linked(
+      design.levels.join(", ") + (design.correction === "epo" ? " with EPO" : ""),
+      design.model_id,
+    ),
+  ];
+  const columns = [
+    { title: `Calibrated at ${target.factor}`, cell: name },
+    ...target.levels.map((level) =>
+      numbers(`At ${level}`, (design) => figure(design.rmsep[level]), true),
+    ),
+    numbers("Worst RMSEP", (design) => figure(design.worst)),
+  ];
+  return table("RMSEP of each design at each level", columns, target.designs);
+}
+
+function transfers(target) {
+  const columns = [
+    { title: "Method", cell: (each) => each.name },
+    numbers("Difference on held-out pairs", (each) => figure(each.error)),
+  ];
+  return table("The methods of transfer", columns, target.candidates.slice(0, LEADERS));
+}
+
+const FIGURES = {
+  calibration: candidates,
+  classification: candidates,
+  selection: selectors,
+  robustness: designs,
+  prediction: predictionsTable,
+  transfer: transfers,
+};
