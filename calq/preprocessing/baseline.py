@@ -40,19 +40,19 @@ class _Whittaker(Step):
     """The most times that the points are reweighted."""
 
     @abstractmethod
-    def subtract(self, band: Floats, penalty: Floats) -> None:
+    def subtract(self, band: Floats, penalty: Floats, scratch: Floats) -> None:
         """Take each row's baseline off, in place."""
 
     def check(self, axis: Axis) -> None:
         refuse_narrow_bands(axis, 3, self.method)
 
     def apply(self, spectra: Floats, axis: Axis, state: State) -> Floats:
-        from calq.preprocessing.whittaker import roughness
+        from calq.preprocessing.whittaker import workspace
 
         refuse_flat(spectra, self.method)
         bands = [spectra[:, band].copy() for band in axis.bands]
         for band in bands:
-            self.subtract(band, roughness(band.shape[1], self.smoothness))
+            self.subtract(band, *workspace(band.shape[1], self.smoothness))
         return bands[0] if len(bands) == 1 else np.hstack(bands)
 
 
@@ -63,10 +63,10 @@ class AsLS(_Whittaker):
     asymmetry: Annotated[float, Field(ge=1e-6, lt=1)] = 0.01
     """The weight of the points above the baseline; those below get the rest of 1."""
 
-    def subtract(self, band: Floats, penalty: Floats) -> None:
+    def subtract(self, band: Floats, penalty: Floats, scratch: Floats) -> None:
         from calq.preprocessing.whittaker import subtract_asls
 
-        subtract_asls(band, penalty, self.asymmetry, self.iterations)
+        subtract_asls(band, penalty, scratch, self.asymmetry, self.iterations)
 
     def cost(self, size: Size) -> float:
         return seconds(size, 50)
@@ -77,10 +77,10 @@ class AirPLS(_Whittaker):
 
     method: Literal["airpls"] = "airpls"
 
-    def subtract(self, band: Floats, penalty: Floats) -> None:
+    def subtract(self, band: Floats, penalty: Floats, scratch: Floats) -> None:
         from calq.preprocessing.whittaker import subtract_airpls
 
-        subtract_airpls(band, penalty, self.iterations)
+        subtract_airpls(band, penalty, scratch, self.iterations)
 
     def cost(self, size: Size) -> float:
         return seconds(size, 25)

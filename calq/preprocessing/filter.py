@@ -23,10 +23,9 @@ class Filter(Step):
         from calq.preprocessing.sliding import slide
 
         spectra, weights = np.ascontiguousarray(spectra), self.weights()
-        gain = float(round(weights.sum(), 12))
         filtered = np.empty_like(spectra)
         for band in axis.bands:
-            slide(spectra, band.start, band.stop, weights, gain, filtered)
+            slide(spectra, band, weights, filtered)
             self.mend_edges(spectra[:, band], filtered[:, band])
         return filtered
 

@@ -1,23 +1,33 @@
 """The compiled sliding window that every smoothing and derivative filter runs on."""
 
 import numpy as np
-from numba import njit
 
 from calq.arrays import Floats
+from calq.kernels.compilation import kernel, routine
 
 
-@njit(nogil=True, cache=True)
-def slide(
-    spectra: Floats, start: int, stop: int, weights: Floats, gain: float, out: Floats
-) -> None:
-    """out[i] = Σ weights[k] · x[i + k − (width − 1) // 2], on the points from start to stop.
+def slide(spectra: Floats, band: slice, weights: Floats, out: Floats) -> None:
+    """out[i] = Σ weights[k] · x[i + k − (width − 1) // 2], on the points of the band.
 
-    x continues past each end by reflection through the end point. `gain` is the weights' exact
-    sum: filtering x − x[0] and adding gain · x[0] makes a flat spectrum's derivative exactly zero.
+    x continues past each end by reflection through the end point. Filtering x − x[0], and adding
+    x[0] times the weights' exact sum, makes a flat spectrum's derivative exactly zero.
     """
+    padded = np.empty(band.stop - band.start + len(weights) // 2 * 2)
+    _slide(spectra, band.start, band.stop, weights, float(round(weights.sum(), 12)), padded, out)
+
+
+@kernel
+def _slide(
+    spectra: Floats,
+    start: int,
+    stop: int,
+    weights: Floats,
+    gain: float,
+    padded: Floats,
+    out: Floats,
+) -> None:
     points, width = stop - start, len(weights)
     reach = width // 2
-    padded = np.empty(points + 2 * reach)
     first, last = reach, reach + points - 1
     inside, windows = padded[first : last + 1], padded[reach - (width - 1) // 2 :]
     for row in range(len(spectra)):
@@ -32,7 +42,7 @@ def slide(
         _accumulate(windows, weights, filtered)
 
 
-@njit(nogil=True, cache=True, fastmath={"contract"})
+@routine
 def _accumulate(windows: Floats, weights: Floats, filtered: Floats) -> None:
     """Four weights to a pass: the sums' loads and stores are what limits the speed."""
     whole = len(weights) - len(weights) % 4

@@ -1,24 +1,23 @@
 """Compiled baselines: Whittaker smoothers whose weights learn to ignore the peaks."""
 
+from itertools import combinations_with_replacement
+
 import numpy as np
-from numba import njit
 
 from calq.arrays import Floats
+from calq.kernels.compilation import kernel, routine
 
 
-@njit(nogil=True, cache=True)
-def roughness(points: int, smoothness: float) -> Floats:
-    """The diagonal of λ·DᵀD and the two above it, D being the second difference."""
-    diagonals = np.zeros((3, points))
-    stencil = (1.0, -2.0, 1.0)
-    for start in range(points - 2):
-        for left in range(3):
-            for right in range(left, 3):
-                diagonals[right - left, start + left] += smoothness * stencil[left] * stencil[right]
-    return diagonals
+def workspace(points: int, smoothness: float) -> tuple[Floats, Floats]:
+    """The diagonal of λ·DᵀD and the two above it, D being the second difference; and scratch."""
+    penalty, stencil = np.zeros((3, points)), (1, -2, 1)
+    for left, right in combinations_with_replacement(range(3), 2):
+        weight = smoothness * stencil[left] * stencil[right]
+        penalty[right - left, left : left + points - 2] += weight
+    return penalty, np.empty((4, points))
 
 
-@njit(nogil=True, cache=True, error_model="numpy", fastmath={"contract"})
+@routine
 def _smooth(x: Floats, weights: Floats, penalty: Floats, lower: Floats, z: Floats) -> None:
     """Solve (W + λ·DᵀD) z = W x by the factors L·diag·Lᵀ. `lower` takes L's two subdiagonals."""
     coupling = near = far = far_before = skip_before = skip = solved = solved_before = 0.0
@@ -36,13 +35,16 @@ def _smooth(x: Floats, weights: Floats, penalty: Floats, lower: Floats, z: Float
         z[i] = after
 
 
-@njit(nogil=True, cache=True)
-def subtract_asls(spectra: Floats, penalty: Floats, asymmetry: float, iterations: int) -> None:
+@kernel
+def subtract_asls(
+    spectra: Floats, penalty: Floats, scratch: Floats, asymmetry: float, iterations: int
+) -> None:
     """Points above the baseline weigh `asymmetry`, the others 1 − `asymmetry`."""
     points = spectra.shape[1]
-    weights, baseline, lower = np.empty(points), np.empty(points), np.empty((2, points))
+    weights, baseline, lower = scratch[0], scratch[1], scratch[2:]
     for x in spectra:
-        weights[:] = 1.0
+        for i in range(points):
+            weights[i] = 1.0
         for _ in range(iterations):
             _smooth(x, weights, penalty, lower, baseline)
             changed = 0
@@ -56,11 +58,11 @@ def subtract_asls(spectra: Floats, penalty: Floats, asymmetry: float, iterations
             x[i] -= baseline[i]
 
 
-@njit(nogil=True, cache=True)
-def subtract_airpls(spectra: Floats, penalty: Floats, iterations: int) -> None:
+@kernel
+def subtract_airpls(spectra: Floats, penalty: Floats, scratch: Floats, iterations: int) -> None:
     """Points above the baseline weigh nothing; those below, exp(iteration · depth / Σ depths)."""
     points = spectra.shape[1]
-    weights, baseline, lower = np.empty(points), np.empty(points), np.empty((2, points))
+    weights, baseline, lower = scratch[0], scratch[1], scratch[2:]
     for x in spectra:
         size = 0.0
         for i in range(points):
