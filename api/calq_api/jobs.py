@@ -37,7 +37,7 @@ def submit_job() -> Response:
 def validate_job() -> Response:
     """Check a spec and estimate its cost, without running it."""
     spec, estimate = submission.validate(json_object(submission.MOST_SPEC_BYTES))
-    return answer(schemas.Validated(spec=spec.model_dump(mode="json"), estimate=estimate))
+    return answer(schemas.Validated(spec=spec.as_submitted(), estimate=estimate))
 
 
 @blueprint.get("/jobs")
