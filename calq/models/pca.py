@@ -66,14 +66,16 @@ def _lanczos(wide: Floats, most: int) -> tuple[Floats, Floats] | None:
     side = len(wide)
     if side < 200 + 8 * most:
         return None
+    # Forming the product costs about as much as side / 30 steps without it.
     steps, product = side // 3, None
+    forming = 0 if 2 * most + 16 > side // 30 else side // 20
     basis, diagonal, beside = np.empty((steps, side)), np.empty(steps), np.empty(steps)
     vector = np.random.default_rng(0).normal(size=side)
     length = np.linalg.norm(vector)
     for step in range(steps):
         if length == 0:
             break
-        if product is None and max(step, 2 * most) > side // 40:  # Forming it now pays.
+        if step == forming:
             product = wide @ wide.T
         basis[step] = vector / length
         vector = wide @ (basis[step] @ wide) if product is None else product @ basis[step]

@@ -25,7 +25,7 @@ def test_it_equals_the_svd_and_stops_at_the_rank(rows, points, rank, most):
     assert_matches_svd(spectra, most, min(rows - 1, points, rank, most))
 
 
-@pytest.mark.parametrize("shape", [(500, 600), (700, 450)])
+@pytest.mark.parametrize("shape", [(500, 600), (700, 450), (1100, 1101)])
 @pytest.mark.parametrize("rank", [3, 30, 450])
 def test_large_matrices_are_as_exact(shape, rank):
     rng = np.random.default_rng(rank)
