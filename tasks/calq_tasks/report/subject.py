@@ -29,6 +29,14 @@ class Subject:
         assert self.rank
         return self.target["candidates"][self.rank - 1]
 
+    @property
+    def candidate_title(self) -> str:
+        name = self.candidate["name"]
+        if "best" not in self.target:
+            return name
+        best = name == self.target["best"]["name"]
+        return f"the best model, {name}" if best else f"candidate {self.rank}, {name}"
+
     @cached_property
     def axis(self) -> Floats:
         return np.array(self.result["axis"])

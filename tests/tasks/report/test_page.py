@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from html import unescape
 from io import BytesIO
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
-from python_calamine import CalamineWorkbook
 
 from calq.dataset import Column
 from calq.simulate import mixtures
@@ -55,12 +55,12 @@ def test_a_target_that_cannot_be_predicted_is_marked():
     assert "Not predictive" not in words(page("several"))
 
 
-@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_the_workbook_holds_a_formula_as_text():
-    book = CalamineWorkbook.from_filelike(BytesIO(job("several").render(report.WORKBOOK)))
-    header, first, *_ = book.get_sheet_by_name("metrics").to_python()
-    assert first[0] == FORMULA
-    assert first[header.index("rmsep")] == pytest.approx(job("several").target["best"]["rmsep"])
+    with ZipFile(BytesIO(job("several").render(report.WORKBOOK))) as book:
+        assert f"<t>{FORMULA}</t>".encode() in book.read("xl/sharedStrings.xml")
+        sheet = book.read("xl/worksheets/sheet1.xml").decode()
+    assert "<f>" not in sheet
+    assert f"<v>{job('several').target['best']['rmsep']:.16G}</v>" in sheet
 
 
 def test_ten_thousand_rows_fit_in_ten_megabytes():
@@ -68,6 +68,15 @@ def test_ten_thousand_rows_fit_in_ten_megabytes():
     assert_complete(made, made.render(report.REPORT))
     made = Job(with_model("calibration", {"kind": "prediction"}, data(10_000)))
     assert_complete(made, made.render(report.REPORT))
+
+
+def test_thirty_classes_with_long_names_fit():
+    names = Column(tuple(f"Cultivar number {row % 30} of the harvest" for row in range(360)))
+    spec = {"targets": ["class"], "models": [{"method": "simca", "components": 1}]}
+    made = Job(run(spec, replace(data(360), columns={"class": names})))
+    assert_complete(made, made.render(report.REPORT))
+    figure = made.figure("distances")
+    assert figure.legends[0].get_window_extent().x0 >= 0
 
 
 def test_a_noisy_axis_of_fifteen_thousand_points_fits():

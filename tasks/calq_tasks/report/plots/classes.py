@@ -44,7 +44,10 @@ def confusion(figure: Figure, subject: Subject) -> Caption:
     axes = shaded(
         figure,
         counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        [[f"{count:,}" for count in row] for row in matrix["counts"]],
+        [
+            [f"{count:,}" if count or counts.size <= 100 else "" for count in row]
+            for row in matrix["counts"]
+        ],
         matrix["classes"],
         [NO_CLASS if name is None else name for name in matrix["predicted"]],
         "Blues",
@@ -68,7 +71,7 @@ def distances(figure: Figure, subject: Subject) -> Caption:
     models = np.flatnonzero(np.isfinite(scaled).any(axis=0))[:_MOST_CLASS_MODELS]
     columns = 2 if len(models) == 4 else min(len(models), 3)
     rows = -(-len(models) // columns)
-    made = panels(figure, WIDE, 2.5 if rows == 1 else 2.0, [1] * columns, rows=rows)
+    made = panels(figure, WIDE, 2.7 if rows == 1 else 2.2, [1] * columns, rows=rows, top=0.5)
     colours, places = class_colours(len(details["classes"])), np.arange(1, len(order) + 1)
     crowded = {"markersize": 1.5, "rasterized": True} if scaled.size > 3000 else {"markersize": 3}
     for axes, model in zip(made, models, strict=False):
@@ -79,7 +82,8 @@ def distances(figure: Figure, subject: Subject) -> Caption:
         logarithmic(axes, "y", np.append(scaled[:, model], 1))
         guide(axes, y=1)
         axes.set_xlabel("Row, in order of true class")
-        axes.set_ylabel(f"Distance to {short(details['classes'][model], 14)}")
+        axes.set_ylabel("Distance / limit")
+        axes.set_title(f"Model of {short(details['classes'][model], 18)}", pad=3)
         whole_numbers(axes.xaxis)
     for unused in made[len(models) :]:
         unused.remove()
@@ -88,7 +92,9 @@ def distances(figure: Figure, subject: Subject) -> Caption:
         "SIMCA distances",
         "Each spectrum's distance to a class's model, over that class's limit: the class accepts "
         "what lies under the dashed line. Colours are the true classes; open marks are calibration "
-        "rows, filled ones test rows. A class's own rows belong under its line, all others above.",
+        "rows, filled ones test rows. A class's own rows belong under its line, all others above."
+        + f" Only the first {len(models)} models are shown."
+        * (scaled.shape[1] > _MOST_CLASS_MODELS),
     )
 
 

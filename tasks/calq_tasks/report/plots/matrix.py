@@ -29,7 +29,7 @@ def shaded(
     cell, longest = (width - left) / len(columns), LETTER * max(map(len, columns))
     upright = longest > cell - 0.05
     bottom = 0.42 + longest * upright
-    tall = min(max(0.22 * len(rows), min(1.7, 0.6 * len(rows))), 7.5)
+    tall = min(max(0.22 * len(rows), min(1.7, 0.4 + 0.5 * len(rows))), 7.5)
     (axes,) = panels(figure, width, 0.1 + bottom + tall, left=left, bottom=bottom, top=0.1)
     legible = cell > LETTER * max(len(text) for row in texts for text in row) and len(rows) <= 45
     axes.pcolormesh(
@@ -44,7 +44,8 @@ def shaded(
     for (row, column), shade in np.ndenumerate(shades if legible else np.empty((0, 0))):
         colour = "white" if shade > 0.7 else INK
         place: dict[str, Any] = {"ha": "center", "va": "center"}
-        axes.text(column + 0.5, row + 0.5, texts[row][column], color=colour, size=7, **place)
+        if texts[row][column]:
+            axes.text(column + 0.5, row + 0.5, texts[row][column], color=colour, size=7, **place)
     for axis, names in ((axes.xaxis, columns), (axes.yaxis, rows)):
         step = -(-len(names) // _MOST_LABELS)
         axis.set_ticks(np.arange(0.5, len(names), step), names[::step])

@@ -28,6 +28,8 @@ DENSE = 600
 LETTER = 0.062
 """The inches that a letter of a tick or a legend takes."""
 _MOST_NAMES = 8
+_LOGARITHMIC_STEPS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 2, 5), (1, 3)
+_GUIDE: dict[str, Any] = {"color": "#555555", "linewidth": 0.6, "linestyle": "--", "zorder": 2.1}
 _LEFT, _RIGHT, _BOTTOM, _TOP = 0.68, 0.14, 0.45, 0.34
 
 
@@ -67,25 +69,23 @@ def dots(axes: Axes, x: ArrayLike, y: ArrayLike, colour: Any, **style: Any) -> L
     """`hollow=True` marks rows that the model was fitted on."""
     dense = np.size(x) > DENSE
     usual: dict[str, Any] = {
+        "rasterized": dense,
         "marker": "o",
         "markersize": 1.8 if dense else 4,
         "alpha": 0.5 if dense else 0.85,
         "markerfacecolor": "none" if style.pop("hollow", False) else colour,
     }
-    return axes.plot(x, y, linestyle="none", color=colour, rasterized=dense, **usual | style)[0]
+    return axes.plot(x, y, linestyle="none", color=colour, **usual | style)[0]
 
 
 def guide(axes: Axes, *, x: float | None = None, y: float | None = None) -> Line2D:
-    style: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": "--", "zorder": 1}
-    return (
-        axes.axvline(x, **style) if y is None and x is not None else axes.axhline(y or 0, **style)
-    )
+    return axes.axhline(y or 0, **_GUIDE) if x is None else axes.axvline(x, **_GUIDE)
 
 
 def diagonal(axes: Axes) -> None:
     """The same range on both axes, and the line on which they agree."""
     ends = min(*axes.get_xlim(), *axes.get_ylim()), max(*axes.get_xlim(), *axes.get_ylim())
-    axes.plot(ends, ends, color=GREY, linewidth=0.7, linestyle="--", zorder=1)
+    axes.plot(ends, ends, **_GUIDE)
     axes.set(xlim=ends, ylim=ends)
 
 
@@ -128,7 +128,7 @@ def logarithmic(axes: Axes, which: str, values: Floats, ticks: int = 7) -> None:
     axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
     decades = np.log10(np.nanmax(values) / np.nanmin(values))
-    steps = next((s for s in ((1, 2, 5), (1, 3)) if decades * len(s) < ticks - 1), (1,))
+    steps = next((s for s in _LOGARITHMIC_STEPS if decades * len(s) < ticks - 1), (1,))
     axis.set_major_locator(LogLocator(subs=steps, numticks=ticks))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}".replace("e-0", "e−")))
@@ -144,7 +144,8 @@ def name_points(axes: Axes, x: Floats, y: Floats, names: Sequence[str], rows: In
     axes.get_xlim(), axes.get_ylim()  # Reading the limits makes matplotlib settle them.
     places = (axes.transData - axes.transAxes).transform(np.column_stack([x, y]))
     taken = places
-    for row in rows[:_MOST_NAMES]:
+    firsts = {names[row]: row for row in rows[:_MOST_NAMES][::-1]}  # Replicates share a name.
+    for row in reversed(firsts.values()):
         name = short(names[row], 16)
         half = np.array([0.011 * len(name), 0.035])  # Of the name's box, in shares of the panel.
         for side, alignment in ((1, "left"), (-1, "right")):

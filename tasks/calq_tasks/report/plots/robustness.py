@@ -46,13 +46,13 @@ def matrix(figure: Figure, subject: Subject) -> Caption:
             corner = levels.index(level) + 0.03, row + 0.08
             axes.add_artist(Rectangle(corner, 0.94, 0.84, fill=False, color=INK, linewidth=0.6))
     factor = short(target["factor"], 20)
-    axes.set(xlabel=f"Tested at {factor}", ylabel=f"Calibrated at {factor}")
+    axes.set(xlabel=f"Tested at {factor}", ylabel="Calibrated at")
     some = f" Of {len(target['designs'])} designs, the first and the best are shown."
     return Caption(
         "RMSEP of each design at each level",
-        "A row is one calibration; darker is worse. Boxes mark the levels that it was calibrated "
-        "at, and the test samples were unseen at every level. A robust design is pale across its "
-        "whole row. EPO projects the factor's effect out of the spectra."
+        "A row is one calibration, and boxes mark the levels that it was calibrated at. The test "
+        f"samples were unseen at every level. Shades run from 0 to {number(np.nanmax(sizes))}, so "
+        "a robust design is pale across its row. EPO projects the factor out of the spectra."
         + some
         * (len(shown) < len(target["designs"])),
     )

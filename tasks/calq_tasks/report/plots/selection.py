@@ -35,6 +35,8 @@ _MEASURES = {
         "the share of the walk's subsets that held a variable",
     ),
     "cars": ("Selection frequency", "the share of the runs whose winning subset held a variable"),
+    "spa": ("Priority", "highest for the variables that the projections picked first"),
+    "interval_pls": ("Priority", "the share of the search's steps that held a variable's interval"),
     "vip": ("VIP", "a variable's weight in the components that explain the target"),
 }
 
@@ -42,7 +44,7 @@ _MEASURES = {
 def importance(figure: Figure, subject: Subject) -> Caption:
     candidate, axis = subject.candidate, subject.axis
     curves, threshold = candidate["selection_curves"], candidate["threshold"]
-    scored = {"variables", "rmsecv"} <= set(curves) and not has_path(candidate)
+    scored = len(curves.get("rmsecv", ())) > 1 and not has_path(candidate)
     axes, *beside = panels(figure, WIDE, 2.6, (3, 1) if scored else (1,))
     measure, meaning = _MEASURES.get(
         candidate["selection"]["method"], ("Importance", "how much the selector values a variable")
@@ -78,7 +80,7 @@ def importance(figure: Figure, subject: Subject) -> Caption:
         beside[0].set_xlabel("Variables kept")
         logarithmic(beside[0], "x", sizes, ticks=4)
         reading += " On the right, the selector's own, optimistic RMSECV for each size of subset."
-    return Caption(f"Variables of {candidate['name']}", reading)
+    return Caption(f"Variables of {subject.candidate_title}", reading)
 
 
 def _shade(axes: Axes, axis: Floats, variables: list[float]) -> None:
@@ -117,7 +119,7 @@ def cars_path(figure: Figure, subject: Subject) -> Caption:
     label = f"Chosen: iteration {winner + 1}, {curves['variables'][winner]:,.0f} variables"
     legend(figure, [(line, label)])
     return Caption(
-        f"The CARS path of {subject.candidate['name']}",
+        f"The CARS path of {subject.candidate_title}",
         "Variables are dropped quickly at first, then slowly. RMSECV falls as useless ones go, and "
         "rises once useful ones do; the subset at the lowest point is kept. Being the lowest of "
         "many, that RMSECV is optimistic.",

@@ -71,7 +71,8 @@ def curve(figure: Figure, subject: Subject) -> Caption:
     name = along.replace("_", " ")
     error = "Cross-validated error" if subject.classifies else "RMSECV"
     axes.set(xlabel=name.capitalize(), ylabel=error + " (%)" * subject.classifies)
-    axes.set_ylim(0, 1.05 * axes.dataLim.y1 or 0.01)
+    highest = axes.dataLim.y1 or 0.01
+    axes.set_ylim(-0.04 * highest, 1.05 * highest)
     if subject.classifies:
         percentages(axes.yaxis)
     if along == "components":
@@ -86,6 +87,11 @@ def curve(figure: Figure, subject: Subject) -> Caption:
         if along == "components"
         else "The ring marks the choice. At either end of the range, a better one may lie beyond."
     )
+    if subject.details["trained"] == 1:
+        reading = (
+            "With one class, the error is the share of its own held-out rows that it rejects. More "
+            "components keep more strangers out, so the ring is on the most that keep this low."
+        )
     if shown is not best:
         reading = f"Of {subject.plain}, since the best model has no such curve. {reading}"
     if others := [f"{k} {value:.3g}" for k, value in shown["setting"].items() if k != along]:
@@ -108,7 +114,7 @@ def convergence(figure: Figure, subject: Subject) -> Caption:
     if subject.classifies:
         percentages(axes.yaxis)
     return Caption(
-        f"Convergence of {subject.candidate['name']}",
+        f"Convergence of {subject.candidate_title}",
         "The best fit that the colony had found by each iteration. A curve that still falls at the "
         "end needs more iterations. This is the training error: it does not say how well the model "
         "predicts.",

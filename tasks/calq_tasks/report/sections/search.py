@@ -189,6 +189,6 @@ def _misclassified(subject: Subject) -> Table:
         ["Sample", "True class", "Predictions", "Wrong"],
         rows,
         first_of(len(rows), len(samples), "misclassified.csv")
-        + "A sample that is wrong every time may be wrongly labelled.",
+        + "A sample that is wrong in split after split may be wrongly labelled." * subject.repeated,
         words=(0, 1),
     )
