@@ -84,18 +84,22 @@ class DS(TransferMethod):
 
     def fit(self, source: Floats, target: Floats, predict: Predict | None) -> State:
         centre, offset = target.mean(axis=0), (source - target).mean(axis=0)
-        scores, sizes, loadings = np.linalg.svd(target - centre, full_matrices=False)
+        # LAPACK is quicker on the tall form of a wide matrix.
+        loadings, sizes, scores = np.linalg.svd((target - centre).T, full_matrices=False)
         kept = np.flatnonzero(sizes[: self.components] > ROUNDING * np.linalg.norm(target))
+        rotations = np.ascontiguousarray(loadings.T[kept]) / sizes[kept, None]
+        differences = scores[kept] @ (source - target - offset)
         return {
-            "centre": centre,
-            "offset": offset,
-            "rotations": np.ascontiguousarray(loadings[kept].T / sizes[kept]),
-            "differences": scores[:, kept].T @ (source - target - offset),
+            "rotations": rotations,
+            "mean_scores": rotations @ centre,
+            "differences": np.vstack([differences, offset]),
         }
 
     def spectra(self, state: State, new: Floats) -> Floats:
-        scores = row_products(new - state["centre"], state["rotations"])
-        return new + state["offset"] + row_products(scores, state["differences"])
+        scores = np.ones((len(new), len(state["differences"])))  # The last 1 adds the offset.
+        scores[:, :-1] = row_products(new, state["rotations"].T) - state["mean_scores"]
+        differences = row_products(scores, state["differences"])
+        return np.add(differences, new, out=differences)
 
 
 class PDS(TransferMethod):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.polynomial import legendre
 from pydantic import Field, field_validator, model_validator
 
-from calq.arrays import Floats
+from calq.arrays import Floats, State
 from calq.axis import Axis
 from calq.preprocessing.filter import Filter, repeat_edges
 from calq.preprocessing.projection import row_products
@@ -26,6 +26,16 @@ class Difference(Filter):
 
     def weights(self) -> Floats:
         return np.array([-1.0, 1.0] if self.derivative == 1 else [1.0, -2.0, 1.0])
+
+    def apply(self, spectra: Floats, axis: Axis, state: State) -> Floats:
+        if self.derivative == 2:
+            return super().apply(spectra, axis, state)
+        # One subtraction over all rows end to end: what crosses a row or a gap is an edge value.
+        values, differences = spectra.ravel(), np.empty(spectra.shape)
+        np.subtract(values[1:], values[:-1], out=differences.ravel()[:-1])
+        for band in axis.bands:
+            self.mend_edges(spectra[:, band], differences[:, band])
+        return differences
 
     def mend_edges(self, band: Floats, filtered: Floats) -> None:
         repeat_edges(filtered, self.derivative + 1)

@@ -1,6 +1,7 @@
 """Wavelet derivatives and denoising."""
 
 from functools import lru_cache
+from itertools import product
 from typing import Annotated, Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from calq.preprocessing.step import Step
 from calq.problem import Size
 
 _MEDIAN_OF_UNIT_NOISE = 0.6745  # The median absolute value of a standard normal variable.
+_CACHED_VALUES = 60_000  # The transform makes many passes, so rows go through it in blocks.
 
 
 class WaveletDerivative(Filter):
@@ -64,8 +66,10 @@ class WaveletDenoise(Step):
 
     def apply(self, spectra: Floats, axis: Axis, state: State) -> Floats:
         denoised = np.empty_like(spectra)
-        for band in axis.bands:
-            denoised[:, band] = self._denoise(spectra[:, band])
+        step = max(1, _CACHED_VALUES // spectra.shape[1])
+        for start, band in product(range(0, len(spectra), step), axis.bands):
+            rows = slice(start, start + step)
+            denoised[rows, band] = self._denoise(spectra[rows, band])
         return denoised
 
     def _denoise(self, band: Floats) -> Floats:
@@ -74,7 +78,9 @@ class WaveletDenoise(Step):
         points = band.shape[1]
         level = min(self.level, pywt.dwt_max_level(points, self.wavelet))
         smooth, *details = pywt.wavedec(band, self.wavelet, "antireflect", level)
-        noise = np.median(np.abs(details[-1]), axis=1, keepdims=True) / _MEDIAN_OF_UNIT_NOISE
+        finest = np.sort(np.abs(details[-1]))  # Vectorised sorting beats np.median's selection.
+        middle = finest[:, [(finest.shape[1] - 1) // 2, finest.shape[1] // 2]]
+        noise = middle.mean(axis=1, keepdims=True) / _MEDIAN_OF_UNIT_NOISE
         limit = self.threshold * noise * np.sqrt(2 * np.log(points))
         for detail in details:
             detail -= np.clip(detail, -limit, limit)
