@@ -7,15 +7,36 @@ A bee changes one parameter, which changes one term of one Gaussian's log densit
 source keeps those sums for every row, so a try costs O(rows × Gaussians) whatever d is.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numpy.random import Generator
 
-from calq.arrays import Floats
+from calq.arrays import Floats, Ints
+from calq.kernels.compilation import kernel, routine
 
-_compiled = njit(nogil=True, cache=True, error_model="numpy")
-_vectorised = njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
+_vectorised = njit(error_model="numpy", fastmath=True)  # Free to reorder its sums.
 _DENSITY, _LINE = 0, 1
+
+
+class _Hive(NamedTuple):
+    food: Floats
+    sums: Floats
+    """Sources × Gaussians × (log density, line) × rows."""
+    costs: Floats
+    """Each source's cost and tie-break."""
+    failures: Ints
+    wheel: Floats
+    before: Floats
+    """A Gaussian's sums before a try."""
+    work: Floats
+
+
+@routine
+def _shift(values: Floats, amount: float) -> None:
+    for i in range(len(values)):
+        values[i] += amount
 
 
 @_vectorised
@@ -33,9 +54,9 @@ def _add_term(sums: Floats, gaussian: Floats, j: int, scores: Floats, sign: floa
         for i in range(rows):
             line[i] += slope * score[i]
     elif j == 3 * d:
-        line += sign * gaussian[j]
+        _shift(line, sign * gaussian[j])
     else:
-        density += sign * gaussian[j]
+        _shift(density, sign * gaussian[j])
 
 
 @_vectorised
@@ -96,12 +117,12 @@ def _rmse(sums: Floats, target: Floats, work: Floats) -> tuple[float, float]:
     return np.sqrt(squares / len(target)), 0.0
 
 
-@_compiled
+@routine
 def _cost(sums: Floats, target: Floats, work: Floats) -> tuple[float, float]:
     return _rmse(sums, target, work) if sums.shape[1] > 1 else _misclassified(sums, target, work)
 
 
-@_compiled
+@routine
 def _sum_terms(source: Floats, sums: Floats, scores: Floats) -> None:
     sums[:] = 0.0
     for g in range(source.shape[0]):
@@ -109,19 +130,21 @@ def _sum_terms(source: Floats, sums: Floats, scores: Floats) -> None:
             _add_term(sums[g], source[g], j, scores, 1.0)
 
 
-@_compiled
+@routine
 def _scout(source: Floats, low: Floats, high: Floats, rng: Generator) -> None:
     for g in range(source.shape[0]):
         for j in range(len(low)):
             source[g, j] = low[j] + (high[j] - low[j]) * rng.random()
 
 
-@_compiled
+@routine
 def _roulette(wheel: Floats, rng: Generator) -> int:
-    return min(int(np.searchsorted(wheel, rng.random() * wheel[-1])), len(wheel) - 1)
+    stop, s = rng.random() * wheel[-1], 0
+    while wheel[s] < stop:
+        s += 1
+    return s
 
 
-@_compiled
 def search(
     scores: Floats,
     target: Floats,
@@ -139,31 +162,54 @@ def search(
     Gaussian's parameters. With 2d of them, `target` holds each row's Gaussian and the cost is
     the error rate; otherwise it is the RMSE.
     """
-    food, rows = food.copy(), len(target)
     sources, gaussians, parameters = food.shape
     parts = 1 if parameters == 2 * len(scores) else 2
-    sums = np.empty((sources, gaussians, parts, rows))
-    before, work = np.empty((parts, rows)), np.zeros((3, rows))
-    costs = [(np.inf, np.inf)] * sources
-    failures = np.zeros(sources, dtype=np.int64)
-    best, lowest = np.zeros((gaussians, parameters)), (np.inf, np.inf)
-    wheel, convergence = np.empty(sources), np.empty(iterations)
+    hive = _Hive(
+        food=food.copy(),
+        sums=np.empty((sources, gaussians, parts, len(target))),
+        costs=np.empty((sources, 2)),
+        failures=np.zeros(sources, dtype=np.int64),
+        wheel=np.empty(sources),
+        before=np.empty((parts, len(target))),
+        work=np.zeros((3, len(target))),
+    )
+    best, convergence = np.zeros((gaussians, parameters)), np.empty(iterations)
+    _forage(best, convergence, hive, scores, target, low, high, limit, global_best, rng)
+    return best, convergence
 
-    for iteration in range(iterations):
+
+@kernel
+def _forage(
+    best: Floats,
+    convergence: Floats,
+    hive: _Hive,
+    scores: Floats,
+    target: Floats,
+    low: Floats,
+    high: Floats,
+    limit: int,
+    global_best: bool,
+    rng: Generator,
+) -> None:
+    food, sums, costs, failures, wheel, before, work = hive
+    sources, gaussians, parameters = food.shape
+    lowest = (np.inf, np.inf)
+    for iteration in range(len(convergence)):
         for s in range(sources):
             if failures[s] >= limit:
                 _scout(food[s], low, high, rng)
             if failures[s] >= limit or iteration == 0:
                 _sum_terms(food[s], sums[s], scores)
-                costs[s], failures[s] = _cost(sums[s], target, work), 0
-                if costs[s] < lowest:
-                    lowest = costs[s]
+                cost = _cost(sums[s], target, work)
+                (costs[s, 0], costs[s, 1]), failures[s] = cost, 0
+                if cost < lowest:
+                    lowest = cost
                     _copy(food[s], best)
 
         for bee in range(2 * sources):
             if bee == sources:
                 for s in range(sources):
-                    wheel[s] = 1 / (1 + costs[s][0]) + (wheel[s - 1] if s else 0.0)
+                    wheel[s] = 1 / (1 + costs[s, 0]) + (wheel[s - 1] if s else 0.0)
             employed = bee < sources
             s = bee if employed else _roulette(wheel, rng)
             g, j = divmod(int(rng.random() * gaussians * parameters), parameters)
@@ -182,17 +228,16 @@ def search(
             _add_term(its_sums, gaussian, j, scores, -1.0)
             gaussian[j] = new
             _add_term(its_sums, gaussian, j, scores, 1.0)
-            cost = _cost(sums[s], target, work)
-            if cost > costs[s]:
+            cost, held = _cost(sums[s], target, work), (costs[s, 0], costs[s, 1])
+            if cost > held:
                 gaussian[j] = old
                 _copy(before, its_sums)
-            elif cost < costs[s]:
-                costs[s], failures[s] = cost, 0
+            elif cost < held:
+                (costs[s, 0], costs[s, 1]), failures[s] = cost, 0
                 if cost < lowest:
                     lowest = cost
                     _copy(food[s], best)
         convergence[iteration] = lowest[0]
-    return best, convergence
 
 
 def warm_up() -> None:

@@ -78,7 +78,7 @@ class LWPLS(Model):
 
     def cost(self, size: Size) -> float:
         sizes = _options(self.neighbours, _NEIGHBOURS, size.rows)
-        each = sum(6e-6 + 5e-8 * rows + 1e-9 * size.rows for rows in sizes) + 4e-9 * size.rows
+        each = sum(5e-6 + 3e-8 * rows + 1e-9 * size.rows for rows in sizes) + 4e-9 * size.rows
         distances = 1 if self.distance_components else len(_DISTANCE_COMPONENTS)
         scoring = seconds_for_scores(size.rows, size.points, _SCORES)
         # Many folds hold out each row once; many resamples, a share of the rows each time.

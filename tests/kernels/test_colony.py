@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from scipy.stats import norm
 
-from calq.kernels.colony import search, warm_up
+from calq.kernels.colony import _forage, search, warm_up
 
 
 def cost(source, scores, target):
@@ -75,4 +75,4 @@ def test_it_takes_the_steps_of_a_plain_colony(d, gaussians, regression, global_b
 
 def test_warming_up_compiles_the_only_version_in_use():
     warm_up()
-    assert len(search.signatures) == 1
+    assert len(_forage.signatures) == 1

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calq.kernels.local import local_pls, warm_up
+from calq.kernels.local import _fit_each, local_pls, warm_up
 
 
 def weighted_nipals(scores, target, weights, row, components):
@@ -44,4 +44,4 @@ def test_components_past_the_neighbours_rank_change_nothing():
 
 def test_warming_up_compiles_the_only_version_in_use():
     warm_up()
-    assert len(local_pls.signatures) == 1
+    assert len(_fit_each.signatures) == 1
