@@ -8,6 +8,7 @@ import os
 import secrets
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import time
@@ -20,6 +21,7 @@ from tests.needs import ROOT
 
 CALQ = [sys.executable, "-m", "calq_cli"]
 _handed_out = set()
+_NO_ROOTS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def free_port():
@@ -46,9 +48,14 @@ def until(condition, seconds=120, what=None):
     return value
 
 
+def loopback_client(url="", **options):
+    """Plain HTTP needs no certificates, and loading them costs more than many requests."""
+    return httpx.Client(base_url=url, timeout=120, trust_env=False, verify=_NO_ROOTS, **options)
+
+
 def answers(url):
-    with suppress(httpx.TransportError):
-        return httpx.get(url, timeout=10, trust_env=False).status_code == 200
+    with suppress(httpx.TransportError), loopback_client() as client:
+        return client.get(url).status_code == 200
     return False
 
 
@@ -119,6 +126,9 @@ class Server(Process):
             Path(folder) / f"serve-{port}.log",
             {f"CALQ_{name.upper()}": value for name, value in settings.items()},
         )
+
+    def client(self, **options):
+        return loopback_client(self.url, **options)
 
     def start(self):
         super().start()

@@ -12,6 +12,10 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 from calq_api.context import context
 
 LOCAL_USER = "local"
+NO_TOKEN = (
+    "This server needs a token that it knows, as `Authorization: Bearer SECRET`. "
+    "The command line takes it from CALQ_TOKEN."
+)
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 
 
@@ -24,7 +28,9 @@ def guard() -> None:
         _refuse_other_sites()
         g.user = LOCAL_USER
     elif needs_token(request.path):
-        g.user = _bearer(tokens)
+        g.user = bearer(request.headers.get("Authorization", ""), tokens)
+        if not g.user:
+            raise Unauthorized(NO_TOKEN, www_authenticate=WWWAuthenticate("Bearer"))
 
 
 def _refuse_other_sites() -> None:
@@ -39,21 +45,16 @@ def _refuse_other_sites() -> None:
         raise Forbidden("This server refuses requests that come from another site's pages.")
 
 
-def _bearer(tokens: dict[str, SecretStr]) -> str:
-    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+def bearer(authorization: str, tokens: dict[str, SecretStr]) -> str | None:
+    """The name of the token in an Authorization header."""
+    scheme, _, secret = authorization.partition(" ")
     given = _digest(secret.strip())
     names = [
         name
         for name, token in tokens.items()
         if compare_digest(given, _digest(token.get_secret_value()))
     ]
-    if scheme.lower() != "bearer" or not names:
-        raise Unauthorized(
-            "This server needs a token that it knows, as `Authorization: Bearer SECRET`. "
-            "The command line takes it from CALQ_TOKEN.",
-            www_authenticate=WWWAuthenticate("Bearer"),
-        )
-    return names[0]
+    return names[0] if names and scheme.lower() == "bearer" else None
 
 
 def _digest(secret: str) -> bytes:

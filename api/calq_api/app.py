@@ -6,13 +6,13 @@ from threading import Semaphore
 from apiflask import APIFlask
 from flask import Response
 
+from calq.reading import limits
 from calq.version import __version__
 from calq_api import access, artifacts, datasets, jobs, models, openapi, operations, problems, web
 from calq_api.context import Context
 from calq_storage import Store
 from calq_storage.settings import Settings
 
-_MOST_FILES = 100_000
 _LARGE_UPLOADS_AT_ONCE = 2
 
 
@@ -27,8 +27,8 @@ def create_app(
 
     With `resume`, submitting what an unfinished job already does answers with that job.
     """
-    app = APIFlask(__name__, title="calq", version=__version__, static_folder=None)
-    app.config.update(MAX_CONTENT_LENGTH=settings.max_upload_bytes, MAX_FORM_PARTS=_MOST_FILES)
+    app = APIFlask(__name__, title="calq", version=__version__, static_folder=None)  # type: ignore[arg-type]
+    app.config.update(MAX_CONTENT_LENGTH=settings.max_upload_bytes, MAX_FORM_PARTS=limits.FILES)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.url_map.merge_slashes = False
     app.extensions["calq"] = Context(

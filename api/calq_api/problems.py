@@ -47,7 +47,7 @@ def _refused(refusal: HTTPException) -> Response:
 
 
 def _invalid_parameter(error: HTTPError) -> Response:
-    [faults] = error.detail.values()  # type: ignore[union-attr]
+    [faults] = error.detail.values()
     name, [cause, *_] = next(iter(faults.items()))
     return problem(422, f"{name}: {cause}.", name)
 

@@ -15,30 +15,46 @@ from waitress.task import ErrorTask
 from waitress.utilities import Error
 
 from calq.errors import InputError
+from calq_api.access import NO_TOKEN, bearer
 from calq_api.bodies import too_large
 from calq_api.problems import DISK_FULL, problem
 from calq_storage.settings import Settings
 
 _SPARE_THREADS = 32
+_STRANGERS_BYTES = 4 * 2**20  # More is not read from whoever has no token.
 
 
-class _DiskFull(Error):
-    code = 507
+class _Refusal(Error):
+    def __init__(self, code: int, detail: str) -> None:
+        self.code, self.body = code, detail
 
 
 class _Parser(HTTPRequestParser):
+    """waitress spools a whole body to a temporary file before the app sees the request."""
+
     def received(self, data: bytes) -> int:
-        """waitress spools a body to a temporary file, and would hang up if that failed."""
         try:
-            return super().received(data)
+            used = super().received(data)
         except OSError as fault:
             if fault.errno != errno.ENOSPC:
                 raise
-            self.error, self.completed = _DiskFull(DISK_FULL), True
-            with suppress(OSError):
-                self.close()
-            self.body_rcv = None
+            self._refuse(507, DISK_FULL)
             return len(data)
+        if self.body_bytes_received > _STRANGERS_BYTES and not self._has_right():
+            self._refuse(401, NO_TOKEN)
+        if self.error:
+            self.expect_continue = False  # waitress would ask for the body that it has refused.
+        return used
+
+    def _has_right(self) -> bool:
+        tokens = self.adj.calq_tokens
+        return not tokens or bool(bearer(self.headers.get("AUTHORIZATION", ""), tokens))
+
+    def _refuse(self, code: int, detail: str) -> None:
+        self.error, self.completed = _Refusal(code, detail), True
+        with suppress(OSError):
+            self.close()
+        self.body_rcv = None
 
 
 class _ProblemTask(ErrorTask):
@@ -48,6 +64,8 @@ class _ProblemTask(ErrorTask):
         refusal = problem(error.code, too_large(limit) if error.code == 413 else error.body)
         self.status = refusal.status
         self.response_headers.append(("Content-Type", refusal.content_type))
+        if error.code == 401:
+            self.response_headers.append(("WWW-Authenticate", "Bearer"))
         self.content_length = refusal.content_length
         self.set_close_on_finish()
         self.write(refusal.get_data())
@@ -88,5 +106,6 @@ def make_server(app: Flask, listener: socket.socket, settings: Settings) -> Any:
         max_request_body_size=settings.max_upload_bytes + 1,
         recv_bytes=2**18,
     )
+    server.adj.calq_tokens = settings.tokens
     server.channel_class = _Channel
     return server

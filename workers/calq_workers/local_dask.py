@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from threading import Thread
+from typing import Any
 
 import dask.config
 from dask.system import CPU_COUNT
@@ -16,6 +17,11 @@ from distributed import Scheduler, Worker
 from distributed.comm import inproc
 
 _LOOPBACK = "127.0.0.1"
+_PRIVATE: dict[str, Any] = {
+    "protocol": "inproc://",
+    "dashboard": False,
+    "dashboard_address": f"{_LOOPBACK}:0",
+}
 _CONFIG = {
     # Both insist on an HTTP port. It is on loopback, and serves nothing.
     "distributed.scheduler.http.routes": [],
@@ -50,10 +56,9 @@ def local_scheduler(threads: int | None) -> Iterator[str]:
 
 
 async def _run(threads: int, address: Future[str], stop: Future[None]) -> None:
-    private = {"protocol": "inproc://", "dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
     try:
-        scheduler = await Scheduler(**private)
-        worker = await Worker(scheduler.address, nthreads=threads, memory_limit=0, **private)
+        scheduler = await Scheduler(**_PRIVATE)
+        worker = await Worker(scheduler.address, nthreads=threads, memory_limit=0, **_PRIVATE)
     except Exception as fault:
         address.set_exception(fault)
         return
