@@ -58,7 +58,8 @@ def test_from_a_dropped_file_to_the_report_and_a_prediction(visit, server, data)
     tab.drop("Drop new spectra", data)
     seventh = client.predict(target["best"]["model_id"], data)["predictions"][7]
     row = page.get_by_role("row").filter(has=page.get_by_role("cell", name="007", exact=True))
-    expect(row).to_contain_text(f"{seventh['value']:#.4g}")
+    shown = float(row.get_by_role("cell").nth(1).inner_text())
+    assert shown == pytest.approx(seventh["value"], abs=(seventh["high"] - seventh["low"]) / 100)
     tab.click("button", "Save with tables and a report")
     expect(page.locator(".verdict")).to_contain_text("Predicted fat for 40 rows")
 

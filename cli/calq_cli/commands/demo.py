@@ -20,7 +20,8 @@ _HOURS_A_SPECTRUM = 1.28 / 60  # The interval by which the data's author plots t
 _SPEC = {"targets": ["glucose"], "recipe": "fuzhu", "region": [[950, 1550]]}
 _INTRODUCTION = (
     "Glucose (g/L) in an ethanol fermentation, from on-line infrared spectra: each of 34 HPLC "
-    "samples is paired with the spectrum nearest to it in time.",
+    "samples is paired with the spectrum nearest to it in time. They come from one run, so the "
+    "test says nothing about another batch.",
     'Data: Cabaneros Lopez et al., "Transforming data to information: A parallel hybrid model for '
     'real-time state estimation in lignocellulosic ethanol fermentation", as bundled with '
     "chemotools (MIT licence).",

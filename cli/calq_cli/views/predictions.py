@@ -1,6 +1,7 @@
+import math
 from typing import Any
 
-from calq_cli.terminal import cell, counted, percent, say, say_table
+from calq_cli.terminal import Figure, cell, counted, percent, say, say_table
 
 Entry = dict[str, Any]
 
@@ -14,7 +15,7 @@ def show_predictions(answer: Entry, most: int | None = None) -> None:
         columns["Class"] = [row["label"] or "(none of the classes)" for row in shown]
     else:
         for title, key in {"Value": "value", "95 % from": "low", "to": "high"}.items():
-            columns[title] = [row[key] for row in shown]
+            columns[title] = [_rounded(row[key], row["high"] - row["low"]) for row in shown]
     if len(samples) < len(answer["predictions"]):
         columns["Replicates"] = [row["replicates"] for row in shown]
     if any(row["outlier"] for row in shown):
@@ -22,6 +23,13 @@ def show_predictions(answer: Entry, most: int | None = None) -> None:
     say_table(list(columns), list(zip(*columns.values(), strict=True)))
     if len(shown) < len(samples):
         say(f"The first {len(shown)} of {len(samples):,} samples.", "dim")
+
+
+def _rounded(value: float, interval: float) -> object:
+    """To the decimals that give the interval's width three figures, so that a column lines up."""
+    if interval < 1e-6:
+        return value
+    return Figure(f"{value:.{max(0, 2 - math.floor(math.log10(interval)))}f}")
 
 
 def validation_sentence(validation: Entry) -> str:

@@ -3,12 +3,13 @@
 import { download, get, pause, post } from "../api.js";
 import { action, badge, card, facts, fill, folded, h, heading, notice } from "../dom.js";
 import { duration, jobName, moment, titled } from "../format.js";
+import { dataLinks } from "../parts/data-links.js";
 import { deleteButton } from "../parts/deleting.js";
 import { targetResult } from "../parts/results.js";
 import { isUnfinished } from "./lists.js";
 
 export async function jobPage(signal, id) {
-  const job = await get(`v1/jobs/${id}`, signal);
+  const [job, dataLink] = await Promise.all([get(`v1/jobs/${id}`, signal), dataLinks(signal)]);
   const top = heading(jobName(job), `Submitted ${moment(job.submitted)} by ${job.submitted_by}`);
   const actions = top.querySelector(".actions");
   const announcer = h("p", { class: "unseen", role: "status" });
@@ -17,7 +18,7 @@ export async function jobPage(signal, id) {
   async function showEnd(ended) {
     const hadFocus = actions.contains(document.activeElement);
     const found = ended.state === "succeeded" ? await outcome(ended, signal) : noOutcome(ended);
-    fill(body, found, card("This job", about(ended)));
+    fill(body, found, card("This job", about(ended, dataLink)));
     fill(
       actions,
       ended.state === "succeeded" &&
@@ -33,7 +34,7 @@ export async function jobPage(signal, id) {
 
   async function followToEnd() {
     const progress = progressCard();
-    fill(body, progress.element, card("This job", about(job)));
+    fill(body, progress.element, card("This job", about(job, dataLink)));
     fill(
       actions,
       action("Cancel the job", () => post(`v1/jobs/${id}/cancel`), "danger"),
@@ -128,8 +129,8 @@ async function outcome({ id, kind }, signal) {
   ];
 }
 
-function about({ id, state, recipe, dataset, submitted, ended }) {
-  const data = `#/datasets/${dataset}`;
+function about({ id, state, recipe, dataset, submitted, ended }, dataLink) {
+  const data = dataLink(dataset);
   return [
     facts([
       [
@@ -140,10 +141,11 @@ function about({ id, state, recipe, dataset, submitted, ended }) {
         ],
       ],
       ["Recipe", recipe],
-      ["Job", h("code", {}, id)],
-      ["Data", h("a", { href: data }, h("code", {}, dataset))],
+      ["Data", data],
+      ["Id", h("code", {}, id)],
     ]),
     state === "succeeded" &&
-      h("p", {}, h("a", { href: `${data}/like/${id}` }, "Change the spec and run it again")),
+      data.hash &&
+      h("p", {}, h("a", { href: `${data.hash}/like/${id}` }, "Change the spec and run it again")),
   ];
 }

@@ -4,18 +4,22 @@ import { get, pause, upload } from "../api.js";
 import { action, badge, card, fill, folded, h, heading, notice, row, table } from "../dom.js";
 import { count, datasetName, jobName, listing, modelError, modelName, moment } from "../format.js";
 import { dropZone } from "../parts/chooser.js";
+import { dataLinks } from "../parts/data-links.js";
 
 const REFRESH_SECONDS = 2;
 
 export const isUnfinished = ({ state }) => state === "queued" || state === "running";
 
+const time = (stamp) => h("time", { datetime: stamp }, moment(stamp));
+
 const stateOf = ({ state, progress }) =>
   badge(state, state === "running" ? `running ${Math.floor(100 * progress.fraction)} %` : state);
 
-export const JOB_COLUMNS = [
+export const jobColumns = (dataLink) => [
   { title: "Job", cell: (job) => h("a", { href: `#/jobs/${job.id}` }, jobName(job)) },
+  { title: "Data", minor: true, cell: (job) => dataLink(job.dataset) },
   { title: "Recipe", minor: true, cell: (job) => job.recipe ?? "–" },
-  { title: "Submitted", cell: (job) => moment(job.submitted) },
+  { title: "Submitted", cell: (job) => time(job.submitted) },
   { title: "By", minor: true, cell: (job) => job.submitted_by },
   {
     title: "State",
@@ -37,14 +41,15 @@ const DATASET_COLUMNS = [
         4,
       ),
   },
-  { title: "Uploaded", cell: (data) => moment(data.created) },
+  { title: "Uploaded", cell: (data) => time(data.created) },
 ];
 
-const MODEL_COLUMNS = [
+const modelColumns = (dataLink) => [
   { title: "Predicts", cell: (model) => h("a", { href: `#/models/${model.id}` }, model.target) },
   { title: "Method", cell: modelName },
   { title: "Nested CV error", number: true, cell: modelError },
-  { title: "Saved", minor: true, cell: (model) => moment(model.created) },
+  { title: "Data", minor: true, cell: (model) => dataLink(model.provenance.dataset) },
+  { title: "Saved", minor: true, cell: (model) => time(model.created) },
 ];
 
 async function paged(collection, columns, signal) {
@@ -81,7 +86,7 @@ export async function keepStatesFresh(list, signal) {
 const newCalibration = () => h("a", { class: "button primary", href: "#/" }, "New calibration");
 
 export async function jobsPage(signal) {
-  const list = await paged("jobs", JOB_COLUMNS, signal);
+  const list = await paged("jobs", jobColumns(await dataLinks(signal)), signal);
   keepStatesFresh(list, signal);
   return [
     heading("Jobs", "Open one for its progress, its result and its report.", newCalibration()),
@@ -109,6 +114,6 @@ export async function modelsPage(signal) {
       "Open one to predict new spectra. A job's page names the best of its models.",
     ),
     card(null, folded("Add a model from a file", zone, status)),
-    await paged("models", MODEL_COLUMNS, signal),
+    await paged("models", modelColumns(await dataLinks(signal)), signal),
   ];
 }

@@ -13,11 +13,15 @@ import {
   range,
 } from "../format.js";
 import { dropZone, spectraChooser } from "../parts/chooser.js";
+import { dataLinks } from "../parts/data-links.js";
 import { deleteButton } from "../parts/deleting.js";
 import { predictionsTable, validationNotice } from "../parts/predictions.js";
 
 export async function modelPage(signal, id) {
-  const model = await get(`v1/models/${id}/summary`, signal);
+  const [model, dataLink] = await Promise.all([
+    get(`v1/models/${id}/summary`, signal),
+    dataLinks(signal),
+  ]);
   const fileName = `${model.target.replace(/[^\p{L}\p{N}]+/gu, "_").replace(/^_|_$/g, "") || "model"}.calq`;
   const answer = h("section", { class: "card", hidden: true });
 
@@ -63,14 +67,14 @@ export async function modelPage(signal, id) {
       "div",
       { class: "halves" },
       card("Predict", await spectraChooser(wording, predict)),
-      card("This model", about(model)),
+      card("This model", about(model, dataLink)),
     ),
     answer,
     card(null, folded("Transfer to another instrument", transferForm(id, signal))),
   ];
 }
 
-function about(model) {
+function about(model, dataLink) {
   const { samples, half_width: halfWidth } = model.uncertainty;
   return facts([
     ["Method", modelName(model)],
@@ -79,6 +83,7 @@ function about(model) {
     ["Variables", `${count(model.variables)} of ${count(model.points)}`],
     ["Error", `${modelError(model)}, by nested cross-validation on ${counted(samples, "sample")}`],
     ["95 % interval", halfWidth && `± ${figure(halfWidth)}`],
+    ["Data", dataLink(model.provenance.dataset)],
     ["Id", h("code", {}, model.id)],
   ]);
 }

@@ -1,8 +1,9 @@
 import { get } from "../api.js";
 import { card, h, heading, table } from "../dom.js";
 import { spectraChooser } from "../parts/chooser.js";
+import { dataLinks } from "../parts/data-links.js";
 import { readAsDataset } from "./dataset.js";
-import { JOB_COLUMNS, keepStatesFresh } from "./lists.js";
+import { jobColumns, keepStatesFresh } from "./lists.js";
 
 const WORDING = {
   title: "Drop spectra and their reference values here",
@@ -10,11 +11,12 @@ const WORDING = {
 };
 
 export async function startPage(signal) {
-  const [chooser, { items }] = await Promise.all([
+  const [chooser, { items }, dataLink] = await Promise.all([
     spectraChooser(WORDING, readAsDataset(signal)),
     get("v1/jobs?limit=5", signal),
+    dataLinks(signal),
   ]);
-  const recent = table("Recent jobs", JOB_COLUMNS, items);
+  const recent = table("Recent jobs", jobColumns(dataLink), items);
   keepStatesFresh(recent, signal);
   return [
     heading(

@@ -1,7 +1,7 @@
 // The choices that most jobs need. Recipes and methods come from the server.
 
 import { field, fill, folded, h, select } from "../dom.js";
-import { listing, prose, range, titled } from "../format.js";
+import { listing, plain, prose, range, titled } from "../format.js";
 import { choicesOf, methodsOf } from "../schema.js";
 
 const MOST_VALUES = 12; // A column with more is no mark of a test set or a subset.
@@ -9,13 +9,14 @@ const MOST_VALUES = 12; // A column with more is no mark of a test set or a subs
 export function jobForm(dataset, recipes, all, changed) {
   const properties = all.JobSpec.properties;
   const about = (name) => prose(properties[name].description);
-  const { columns } = dataset;
+  const { columns, axis } = dataset;
+  const along = (share) => plain(axis[Math.floor(share * (axis.length - 1))]);
 
   const targets = columns.map((column) =>
     choice("checkbox", "targets", column.name, column.name, valuesOf(column)),
   );
   const methods = recipes.map(({ name, description }) =>
-    choice("radio", "recipe", name, name, description),
+    choice("radio", "recipe", name, name, prose(description)),
   );
   methods[0].control.checked = true;
 
@@ -68,7 +69,7 @@ export function jobForm(dataset, recipes, all, changed) {
     region: field(
       "Region",
       region,
-      `Ranges within ${range(dataset.axis[0], dataset.axis.at(-1))}, as in 1100-1400, 1600-1800.`,
+      `One range or more, as in ${along(0)}-${along(0.25)}, ${along(0.5)}-${along(1)}.`,
     ),
     exclude: field("Samples to leave out", exclude, "Their ids, separated by commas."),
     kind: field("Numbers in the target are", kind),

@@ -7,39 +7,50 @@ const MOST_SHOWN = 500;
 
 // A row for each sample, with its replicates averaged.
 export function predictionsTable({ samples, predictions, target }) {
-  const numeric = "value" in samples[0];
   const columns = [
-    { title: "Sample", cell: (row) => row.sample },
-    numeric
-      ? { title: target, number: true, cell: (row) => h("strong", {}, figure(row.value)) }
-      : { title: target, cell: (row) => h("strong", {}, row.label ?? "none of the classes") },
-    numeric && {
-      title: "95 % interval",
-      number: true,
-      cell: (row) => `${figure(row.low)} to ${figure(row.high)}`,
+    {
+      title: "Sample",
+      cell: (row) => [row.sample, " ", row.outlier && badge("failed", "outlier")],
     },
-    samples.length < predictions.length && {
+    ...("value" in samples[0] ? valueColumns(target, samples[0]) : labelColumns(target)),
+  ];
+  if (samples.length < predictions.length) {
+    columns.push({
       title: "Replicates",
       number: true,
       minor: true,
       cell: (row) => count(row.replicates),
-    },
-    {
-      title: "Spectrum",
-      cell: (row) =>
-        row.outlier ? badge("failed", "outlier") : h("span", { class: "muted" }, "typical"),
-    },
-  ];
-  const rows = table("Predictions", columns.filter(Boolean), samples.slice(0, MOST_SHOWN));
+    });
+  }
+  const rows = table("Predictions", columns, samples.slice(0, MOST_SHOWN));
   rows.classList.add("long");
   rows.tabIndex = 0;
-  const more = samples.length > MOST_SHOWN;
+  const outliers = samples.filter((row) => row.outlier).length;
+  const flagged = `${outliers ? count(outliers) : "none"} flagged as unlike the calibration's spectra`;
+  const shown = samples.length > MOST_SHOWN ? ` The first ${MOST_SHOWN} are shown.` : "";
   return [
+    h("p", { class: "muted" }, `${counted(samples.length, "sample")}, ${flagged}.${shown}`),
     rows,
-    more &&
-      h("p", { class: "muted" }, `The first ${MOST_SHOWN} of ${count(samples.length)} samples.`),
   ];
 }
+
+// Every value gets the decimals that give the interval's width three figures.
+function valueColumns(target, { low, high }) {
+  const decimals = Math.max(0, 2 - Math.floor(Math.log10(high - low)));
+  const written = decimals <= 8 ? (value) => value.toFixed(decimals) : figure;
+  return [
+    { title: target, number: true, cell: (row) => h("strong", {}, written(row.value)) },
+    {
+      title: "95 % interval",
+      number: true,
+      cell: (row) => `${written(row.low)} to ${written(row.high)}`,
+    },
+  ];
+}
+
+const labelColumns = (target) => [
+  { title: target, cell: (row) => h("strong", {}, row.label ?? "none of the classes") },
+];
 
 export function validationNotice(validation) {
   if (!validation) return null;

@@ -1,10 +1,11 @@
 // What a job found for one target: the verdict, then the figures behind it.
 
 import { badge, h, notice, table } from "../dom.js";
-import { count, figure, percent } from "../format.js";
+import { count, counted, figure, percent } from "../format.js";
 import { predictionsTable } from "./predictions.js";
 
-const LEADERS = 8;
+const LEADERS = 6;
+const PLAIN = { pls: "plain PLS", pls_da: "plain PLS-DA" };
 
 export function targetResult(name, target, kind) {
   const best = target.designs ? bestDesign(target) : target.best;
@@ -33,13 +34,17 @@ export function targetResult(name, target, kind) {
     ),
     h("p", { class: useless ? "verdict useless" : "verdict" }, target.verdict),
     FIGURES[kind](target),
-    target.notes.map((note) => notice("warning", note)),
+    target.notes.map((note) => notice("warning", withCode(note))),
   );
 }
 
+// A note marks the spec's fields with backticks.
+const withCode = (note) =>
+  note.split(/`([a-z_]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
 const bestDesign = ({ designs }) => designs.reduce((a, b) => (b.worst < a.worst ? b : a));
 const numbers = (title, value, minor = false) => ({ title, number: true, minor, cell: value });
-const linked = (words, id) => (id ? h("a", { href: `#/models/${id}` }, words) : words);
+const linked = (words, id) =>
+  id ? h("a", { class: "subtle", href: `#/models/${id}` }, words) : words;
 
 function candidates(target) {
   const { best, baseline } = target;
@@ -52,7 +57,10 @@ function candidates(target) {
   );
   const name = (each) => [
     each.name === best.name && [badge("succeeded", "best"), " "],
-    each.name === baseline.name && [badge("queued", "baseline"), " "],
+    each.name === baseline.name && [
+      badge("queued", PLAIN[baseline.model.method] ?? "baseline"),
+      " ",
+    ],
     linked(each.name, each.model_id),
   ];
   const figures = target.classes
@@ -72,7 +80,17 @@ function candidates(target) {
     numbers("Components", (each) => each.components ?? "–", true),
     ...figures,
   ];
-  return table("The leading candidates", columns, shown);
+  const choice =
+    "Nested cross-validation of the calibration samples chose the best; test samples had no say.";
+  return [
+    table("The leading candidates", columns, shown),
+    shown.length > 1 &&
+      h(
+        "p",
+        { class: "muted small" },
+        `${counted(target.search.tried, "candidate")} tried. ${choice}`,
+      ),
+  ];
 }
 
 function selectors(target) {
