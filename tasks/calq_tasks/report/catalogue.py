@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 Entry = dict[str, Any]
-RANKED_IN_A_PLOT = 12
-_MOST_SELECTORS, _MOST_SELECTIONS, _MOST_CONVERGENCES = 5, 8, 2
+RANKED_IN_A_PLOT = 10
+_MOST_SELECTIONS, _MOST_CONVERGENCES = 8, 2
+_SELECTORS_OF_AUTO = 2  # Nobody asked for its losing selectors, and each plot takes time.
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Plot:
 
 def plots_of(result: Entry) -> list[Plot]:
     of_kind = _KINDS[result["spec"]["kind"]]
+    if of_kind is _search and result["spec"].get("budget"):
+        of_kind = partial(_search, selectors=_SELECTORS_OF_AUTO)
     return [
         Plot(name, plot, f"{slug}-{plot}" + (f"-{rank}" if rank else ""), rank)
         for (name, target), slug in zip(
@@ -44,7 +48,7 @@ def _slugs(names: list[str]) -> list[str]:
 Wanted = Iterator[tuple[str, int | None]]
 
 
-def _search(target: Entry) -> Wanted:
+def _search(target: Entry, selectors: int = _MOST_SELECTIONS) -> Wanted:
     best, candidates = target["best"], target["candidates"]
     shown = {
         "predicted": "classes" not in target,
@@ -64,7 +68,7 @@ def _search(target: Entry) -> Wanted:
     for rank, entry in ranked:
         if entry["importance"] is not None:
             leaders.setdefault(entry["selection"]["method"], rank)
-    yield from _selections(target, list(leaders.values())[:_MOST_SELECTORS])
+    yield from _selections(target, list(leaders.values())[:selectors])
     converging = [rank for rank, entry in ranked if entry.get("convergence")]
     yield from (("convergence", rank) for rank in converging[:_MOST_CONVERGENCES])
 
@@ -105,7 +109,7 @@ def _transfer(target: Entry) -> Wanted:
     yield "instruments", None
 
 
-_KINDS = {
+_KINDS: dict[str, Callable[[Entry], Wanted]] = {
     "calibration": _search,
     "classification": _search,
     "selection": _selection,

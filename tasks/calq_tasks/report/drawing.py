@@ -34,6 +34,7 @@ _MORE_FONTS = (
 _STYLE = {
     "font.size": 8,
     "font.sans-serif": ["DejaVu Sans", "Arial"],
+    "text.hinting": "no_hinting",  # It is slow, and does nothing for print.
     "text.parse_math": False,
     "axes.formatter.limits": (-3, 6),
     "axes.formatter.useoffset": False,
