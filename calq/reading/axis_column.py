@@ -42,9 +42,12 @@ def find_axis_column(head: Head, stated: bool) -> AxisColumn | None:
         return None
     typical = head.table[len(head.table) // 2]
     filled = [column for column, cell in enumerate(typical.cells) if cell]
-    found = [_candidate(head, column) for column in dict.fromkeys(filled[:3] + filled[-1:])]
-    for one in found:
-        if one and one.named and not labels.counts(one.values):
+    found = []
+    for column in dict.fromkeys(filled[:3] + filled[-1:]):
+        found.append(one := _candidate(head, column))
+        if one and (
+            (one.named and not labels.counts(one.values)) or (one.even and len(filled) == 2)
+        ):
             return one
     leading, second, last = found[0], found[min(1, len(found) - 1)], found[-1]
     indexed = leading and labels.counts(leading.values)  # R's or pandas' row numbers.

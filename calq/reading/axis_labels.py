@@ -77,7 +77,7 @@ def find_runs(cells: Sequence[str], decimal: Decimal) -> list[Run]:
         if pattern is None:
             continue
         span = range(min(found), max(found) + 1)
-        values = np.array([_rough(found.get(column, ""), decimal) for column in span])
+        values = np.array([rough_number(found.get(column, ""), decimal) for column in span])
         if len(span) > 3 and values[0] == 0 and values[1] > 20 * abs(values[2] - values[1]):
             span, values = span[1:], values[1:]  # A matrix has a zero in its corner.
         runs.append(Run(span, pattern, values, has_unit(cells[span.start])))
@@ -95,10 +95,6 @@ def axis_values(cells: Sequence[str], decimal: Decimal, place: Callable[[int], s
         # As 1.1 µm or as 1100 nm, "1,100" is one wavelength; but "908,100" can only be 908.1.
         values = read_numbers(numbers, Decimal(decimal.mark, stated=True), place)
         return values / 1000 if np.nanmax(values) > _LARGEST else values
-
-
-def _rough(cell: str, decimal: Decimal) -> float:
-    return float(cell) if cell.isascii() and cell.isdigit() else rough_number(cell, decimal)
 
 
 def counts(values: Floats) -> bool:

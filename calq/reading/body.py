@@ -1,8 +1,8 @@
 """The rows below a table's header, with the numbers parsed in bulk."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
 
 import numpy as np
 
@@ -11,13 +11,13 @@ from calq.errors import InputError
 from calq.reading import limits
 from calq.reading.axis_labels import split_label
 from calq.reading.columns import is_missing_number
-from calq.reading.numerals import is_number, read_numbers
-from calq.reading.parts import quoted
+from calq.reading.numerals import is_number
 from calq.reading.sheet import JOINT, Cut, Sheet
+from calq.reading.spectra_cells import parse_spectra
 from calq.reading.vocabulary import names_summary
 
 _BATCH_VALUES = 100_000
-_ARROW_PAYS_FROM = 1_000_000  # Its parser is several times faster, but takes 0.1 s to import.
+_LARGE = 1_000_000
 
 
 @dataclass
@@ -50,8 +50,8 @@ def read_body(
         limits.within(len(rows) * len(span), limits.VALUES, "values", sheet.name)
         limits.within(len(rows) * len(others), limits.REFERENCE_CELLS, "other cells", sheet.name)
         if batch and span:
-            large = len(rows) * len(span) > _ARROW_PAYS_FROM
-            values.extend(_parse(batch, sheet, span, names, large).tobytes())
+            large = len(rows) * len(span) > _LARGE
+            values.extend(parse_spectra(batch, sheet, span, names, large).tobytes())
         batch.clear()
 
     cuts = sheet.cuts(first, span)
@@ -76,14 +76,28 @@ def read_body(
             flush()
     flush()
 
-    count = len(rows)
-    while count > 1 and names_summary(next(filter(None, outside[count - 1]), "")):
-        count -= 1
-    if count < len(rows) and names_summary(next(filter(None, outside[0]), "")):
-        count = len(rows)  # A table of nothing but means is still a table.
+    count = _rows_before_totals(outside)
     numbers = np.frombuffer(values).reshape(len(rows), len(span))[:count]
     columns = {column: [row[at] for row in outside[:count]] for at, column in enumerate(others)}
     return Body(numbers, rows[:count], columns, skipped + rows[count:])
+
+
+def _rows_before_totals(outside: list[list[str]]) -> int:
+    def title(row: int) -> str:
+        return next(filter(None, outside[row]), "")
+
+    count = len(outside)
+    while count and names_summary(title(count - 1)):
+        count -= 1
+    if count in (0, len(outside)):
+        return len(outside)
+    # A word that other rows have too, such as the grade "average", is a class.
+    titles = Counter(map(title, range(len(outside))))
+    return (
+        count
+        if all(titles[title(row)] == 1 for row in range(count, len(outside)))
+        else len(outside)
+    )
 
 
 def _until_settings(
@@ -166,65 +180,3 @@ def _check_width(cut: Cut, sheet: Sheet, span: range, needed: int, width: int) -
             f"{sheet.place(cut.number)} has {cut.width} cells, but the table has {width} columns. "
             + cause
         )
-
-
-def _parse(
-    batch: list[Cut], sheet: Sheet, span: range, names: Sequence[str], large: bool
-) -> Floats:
-    numbers = np.full((len(batch), len(span)), np.nan)
-    written = [isinstance(cut.inside, str) for cut in batch]
-    for row, cut in enumerate(batch):
-        if not written[row]:
-            numbers[row] = cut.inside
-    lines = [str(cut.inside) for cut in compress(batch, written)]
-    if lines and (parsed := _in_bulk(lines, sheet.decimal.mark, len(span), large)) is not None:
-        numbers[written] = parsed
-    for row in np.flatnonzero(~np.isfinite(numbers).all(axis=1)).tolist():
-        numbers[row] = _cell_by_cell(batch[row], sheet, span, names)
-    return numbers
-
-
-def _in_bulk(lines: list[str], mark: str, points: int, large: bool) -> Floats | None:
-    """None if some cell is not a plain number."""
-    text = JOINT.join(lines)
-    if mark == ",":
-        if "." in text:
-            return None
-        text = text.replace(",", ".")
-    if not text.strip(f"{JOINT} "):
-        return None
-    try:
-        if large:
-            import pyarrow as pa
-            import pyarrow.compute as pc
-
-            cells = pc.split_pattern(pa.scalar(text), JOINT).values
-            cells = pc.ascii_trim_whitespace(cells) if " " in text else cells
-            parsed = np.frombuffer(cells.cast(pa.float64()).buffers()[1], count=len(cells))
-        else:
-            parsed = np.loadtxt([text], delimiter=JOINT, comments=None)
-        return parsed.reshape(len(lines), points)
-    except ValueError:
-        return None
-
-
-def _cell_by_cell(cut: Cut, sheet: Sheet, span: range, names: Sequence[str]) -> Floats:
-    cells = [cell.strip() for cell in str(cut.inside).split(JOINT)]
-    if len(cells) != len(span):
-        raise limits.damaged(sheet.place(cut.number), "it holds a control character")
-
-    def place(index: int) -> str:
-        column = span[index]
-        return sheet.place(cut.number, (names[column] if column < len(names) else "") or column)
-
-    numbers = np.full(len(cells), np.nan)
-    filled = [index for index, cell in enumerate(cells) if cell]
-    texts = [cells[index] for index in filled]
-    numbers[filled] = read_numbers(texts, sheet.decimal, lambda index: place(filled[index]))
-    for index in np.flatnonzero(~np.isfinite(numbers)).tolist():
-        if cells[index].casefold() not in ("", "na", "nan", "#n/a"):
-            raise InputError(
-                f"{place(index)}: {quoted(cells[index])} is not a number. "
-                "Fix the cell or remove the row."
-            )
-    return numbers

@@ -38,11 +38,8 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     notes: list[str] = []
     span = _span(layout, first, x, title, options.spectra, notes)
 
-    spare = [""] * (len(first.cells) - len(title.cells))
-    names = title.cells + spare if len(title.cells) >= span.stop else []
-    body = read_table_body(sheet, first, span, names, notes, axis=x)
+    body, axis = _read_points(sheet, first, x, title, span, notes)
     limits.within_shape(len(span), len(body.rows), sheet.name)
-    axis = _axis(sheet, body, x, notes)
 
     columns = dict(zip(span, body.numbers.T, strict=True))
     kept = [at for at in span if title[at] or not np.isnan(columns[at]).all()]
@@ -106,16 +103,28 @@ def _span(
     return range(start, stop)
 
 
-def _axis(sheet: Sheet, body: Body, x: int | None, notes: list[str]) -> Floats:
+def _read_points(
+    sheet: Sheet, first: Row, x: int | None, title: Row, span: range, notes: list[str]
+) -> tuple[Body, Floats]:
+    """The table's body, and the axis."""
+    # An instrument's export is mostly this simple, and a folder holds thousands of them.
+    plain = sheet.only_numbers(first.number)
+    if plain is not None and x is not None and plain.shape[1] == span.stop > x:
+        rows = list(range(first.number, first.number + len(plain)))
+        return Body(plain[:, span.start :], rows, {}), plain[:, x].copy()
+
+    spare = [""] * (len(first.cells) - len(title.cells))
+    names = title.cells + spare if len(title.cells) >= span.stop else []
+    body = read_table_body(sheet, first, span, names, notes, axis=x)
     if x is None:
         notes.append(f"{sheet.name} gives no wavelengths, so its points are numbered.")
-        return np.arange(1.0, len(body.rows) + 1)
+        return body, np.arange(1.0, len(body.rows) + 1)
     cells = body.cells[x]
     axis = labels.axis_values(cells, sheet.decimal, lambda index: sheet.place(body.rows[index], x))
     if np.isnan(axis).any():
         index = int(np.argmax(np.isnan(axis)))
         raise _no_wavelength(sheet.place(body.rows[index], x), cells[index])
-    return axis
+    return body, axis
 
 
 def _names_rows(layout: Layout, first: Row, x: int | None) -> list[Row]:

@@ -14,6 +14,7 @@ from calq.reading.parts import Records, Spectra, quoted
 from calq.reading.stacking import stem
 from calq.reading.vocabulary import id_rank
 
+_MOST_KEYS = 8
 _EXTENSION = re.compile(r"\.(csv|txt|tsv|dpt|asc|prn|dat|xlsx?|spa|spc|j?dx|jcm)$", re.IGNORECASE)
 _REPLICATE = re.compile(r"([ _-]+(rep|r|scan)?[ _-]?[0-9]{1,3}|[ _-][a-z]| ?\([0-9]+\))$")
 
@@ -132,8 +133,8 @@ def _best_keys(
     ]
     for ours in _spectra_keys(spectra, parts):
         best, most = None, 0
-        for own in ours:
-            for other in theirs:
+        for own in ours[:_MOST_KEYS]:
+            for other in theirs[:_MOST_KEYS]:
                 for fold in _folds(own, other):
                     known = {fold(cell) for cell in other.cells if cell}
                     matched = sum(fold(cell) in known for cell in own.cells)

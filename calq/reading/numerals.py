@@ -12,6 +12,7 @@ from calq.arrays import Floats
 from calq.errors import InputError
 
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_FIXED = re.compile(r"-?[0-9]+(?:\.[0-9]*)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([, '])\d{3}(?:\1\d{3})*(?:\.\d*)?", re.ASCII)
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _TO_ASCII = str.maketrans("０１２３４５６７８９．，＋－−–’\xa0\u202f\u2009", "0123456789.,+---'   ")
@@ -29,6 +30,8 @@ class Decimal:
         if option:
             return cls("," if option == "comma" else ".", stated=True)
         cells = list(cells)
+        if not any("," in cell for cell in cells):
+            return cls()
         votes = Counter(_shown_mark(*readings(cell)) for cell in cells)
         if votes["."] != votes[","]:
             return cls("." if votes["."] > votes[","] else ",")
@@ -48,6 +51,8 @@ def is_number(cell: str) -> bool:
 
 def rough_number(cell: str, decimal: Decimal) -> float:
     """The likeliest value: enough to find a table's layout."""
+    if decimal.mark == "." and len(cell) < 30 and _FIXED.fullmatch(cell):
+        return float(cell)
     point, comma = readings(cell)
     first, second = (point, comma) if decimal.mark == "." else (comma, point)
     return second if math.isnan(first) else first

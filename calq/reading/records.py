@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from calq.dataset import name_key
 from calq.errors import InputError, choices
+from calq.reading import limits
 from calq.reading.columns import tidy
 from calq.reading.numerals import Decimal, is_number
 from calq.reading.options import ReadOptions
@@ -12,6 +13,7 @@ from calq.reading.parts import Records
 from calq.reading.vocabulary import id_rank, names_label
 
 Named = tuple[str, list[str]]
+_SEARCHED = 40  # The columns among which ids are looked for.
 _INDEX_NAME = re.compile(r"|Unnamed: ?0(\.\d+)?|X|X\.1|\.\.\.1|index|level_0|#|row", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T].*)?|\d{1,2}:\d\d.*")
 _WHOLE = re.compile(r"[0-9]+([.,]0+)?")
@@ -27,9 +29,10 @@ def make_records(
     """`columns` have the name "" where the file gives none."""
     records = Records(name, places)
     named = [(" ".join(title.split()), cells) for title, cells in columns if title or any(cells)]
+    limits.within(len(named), limits.REFERENCE_COLUMNS, "columns beside its spectra", name)
     while named and _INDEX_NAME.fullmatch(named[0][0]) and not _wanted(named[0][0], options):
         cells = named[0][1]
-        has_other_ids = any(id_rank(title) is not None for title, _ in named[1:])
+        has_other_ids = any(id_rank(title) is not None for title, _ in named[1:_SEARCHED])
         numbered = all(cell.isascii() and cell.isdigit() for cell in cells)
         if not (_counts(cells) or (numbered and has_other_ids and _distinct(cells))):
             break
@@ -43,7 +46,7 @@ def make_records(
             records.id_column = title or "first column"
             records.ids = _tidy_ids(cells, title, places)
             continue
-        title = _unused(title or f"column {position + 1}", records)
+        title = _unused(title or f"column {position + 1}", position, records)
 
         def place(row: int, title: str = title) -> str:
             return f'{places[row]}, "{title}"'
@@ -77,7 +80,7 @@ def _guess_ids(named: list[Named], notes: list[str]) -> int | None:
         for position, (title, cells) in enumerate(named)
         if (rank := id_rank(title)) is not None and any(cells)
     )
-    for rank, position in ranked:
+    for rank, position in ranked[:_SEARCHED]:
         title, cells = named[position]
         kinds = len(set(cells))
         # "Sample" or "Name" over a few words that each fill many rows is a label.
@@ -89,7 +92,7 @@ def _guess_ids(named: list[Named], notes: list[str]) -> int | None:
             f'"{title}" has only {kinds} values, so it was read as a class. '
             f'If it holds sample ids, set the option "ids" to {title}.'
         )
-    for position, (title, cells) in enumerate(named):
+    for position, (title, cells) in enumerate(named[:_SEARCHED]):
         if id_rank(title) is None and _looks_like_ids(title, cells, position, named):
             return position
     return None
@@ -125,7 +128,7 @@ def _fixes_a_reference(cells: list[str], named: list[Named]) -> bool:
         and len(values) > 1
         and len(set(zip(cells, other, strict=True))) == kinds
         and any(is_number(value) and not _WHOLE.fullmatch(value) for value in values)
-        for _, other in named
+        for _, other in named[:_SEARCHED]
         if other is not cells
     )
 
@@ -148,13 +151,12 @@ def _tidy_ids(cells: list[str], title: str, places: list[str]) -> list[str]:
     return [cell[2:-1] if re.fullmatch('=".+"', cell) else cell for cell in cells]
 
 
-def _unused(title: str, records: Records) -> str:
-    name, copy = title, 1
+def _unused(title: str, position: int, records: Records) -> str:
+    name = title
     while name in records.columns:
-        copy = max(copy + 1, len(records.columns) if copy > 9 else 0)
-        name = f"{title} ({copy})"
-    if copy == 2:
-        records.notes.append(f'{records.name} has "{title}" twice: the second is "{name}".')
+        name = f"{name} (column {position + 1})"
+    if name != title:
+        records.notes.append(f'{records.name} has "{title}" again, which was named "{name}".')
     return name
 
 

@@ -63,6 +63,10 @@ class Sheet(ABC):
     def cuts(self, first: int, span: range) -> Iterator[Cut]:
         """The rows from number `first` on."""
 
+    def only_numbers(self, first: int) -> Floats | None:
+        """A short cut: the rows from number `first` on, if they are few and all plain numbers."""
+        return None
+
     def place(self, row: int, column: str | int | None = None) -> str:
         """`column` is a name, or an index from 0."""
         if column is None:

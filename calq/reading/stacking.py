@@ -127,7 +127,9 @@ def stack_records(parts: list[Spectra]) -> Records:
             alone = rows_in[path] == 1
             stacked.ids += records.ids or ([label] if alone else records.places)
 
-    folders = [PurePosixPath(one.file or "").parent.name for one in each for _ in one.places]
+    folders = [
+        name for one in each for name in [PurePosixPath(one.file or "").parent.name] * len(one)
+    ]
     if len(set(folders)) > 1 and "folder" not in spelled:
         stacked.columns["folder"] = folders
     return stacked

@@ -8,6 +8,7 @@ import numpy as np
 from calq.arrays import Floats
 from calq.dataset import name_key
 from calq.errors import InputError, listing
+from calq.reading import limits
 from calq.reading.axis_labels import split_label
 from calq.reading.body import Body, read_body
 from calq.reading.columns import is_missing_number
@@ -23,6 +24,7 @@ from calq.reading.vocabulary import id_rank, is_unit, names_axis
 
 def read_references(layout: Layout, options: ReadOptions) -> Records:
     sheet = layout.sheet
+    limits.within(layout.width, limits.REFERENCE_COLUMNS, "columns but no axis", sheet.name)
     header = _reference_header(layout)
     below = [row for row in layout.rows if header is None or row.number > header.number]
     if header and below[1:] and _is_units(below[0], below[1]):

@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
+import numpy as np
+
+from calq.arrays import Floats
 from calq.errors import InputError
 from calq.reading import limits
 from calq.reading.numerals import Decimal, is_number
@@ -20,7 +23,7 @@ _ENCODINGS = (
     (rb"[\x80-\xff]{3}|[\x81\x8d\x8f\x90\x9d]|\x83.\x83", ["utf_8", "cp1251", "cp932", "gb18030"]),
     (rb"", ["utf_8", "cp1252"]),
 )
-_WORDS = re.compile(rb"[^\r\n,;\t\"]*+")
+_WORDS = re.compile(rb"[\x80-\xff][^\r\n,;\t\"]*")
 _CHUNK, _SAMPLE = 2**20, 2**15
 _SPARE_LINES = 10_000
 
@@ -39,11 +42,16 @@ class TextSheet(Sheet):
         for line in self._lines:
             opening.append(line)
             size += len(line)
-            if len(opening) >= 400 or size > _CHUNK:
+            if size > _CHUNK:
                 break
-        self.separator = _separator(opening, options.separator)
+        self._all_lines = opening if size <= _CHUNK else []
+        self.separator = _separator(opening[:400], options.separator)
         if opening and re.fullmatch(r'"?sep=."?[,;\t]*\n', opening[0]):
             opening[0] = "\n"
+        between = re.escape(self.separator)
+        self._simply_quoted = re.compile(
+            f'(?:(?:"[^"{between}]*"|[^"{between}]*){between}){{1,50}}'
+        )
         self._lines = chain(opening, self._lines)
         self.head = take_head(map(self._row, self._lines), options.header or 0)
         usual = "," if self.separator == ";" else "."
@@ -51,23 +59,48 @@ class TextSheet(Sheet):
 
     def cuts(self, first: int, span: range) -> Iterator[Cut]:
         yield from (Cut.of(row, span) for row in self.head if row.number >= first)
-        separator, start, stop = self.separator, span.start, span.stop
         for line in self._lines:
-            width = line.count(separator) + 1
-            if '"' in line or separator == " " or not start < stop <= width <= limits.COLUMNS:
-                yield Cut.of(self._row(line), span)
-                continue
-            # Most of the time goes here, so the spectrum is never split into Python strings.
-            self._number += 1
-            *before, rest = line.split(separator, start)
-            inside, *after = rest.rsplit(separator, width - stop)
-            yield Cut(
-                self._number,
-                width,
-                [cell.strip() for cell in before],
-                inside.replace(separator, JOINT).rstrip("\n"),
-                [cell.strip() for cell in after],
+            yield self._cut_in_place(line, span) or Cut.of(self._row(line), span)
+
+    def only_numbers(self, first: int) -> Floats | None:
+        text = "".join(self._all_lines[first - 1 :]).rstrip("\n")
+        if self.decimal.mark == ",":
+            text = "" if "." in text or self.separator == "," else text.replace(",", ".")
+        if not text or any(line.count('"') % 2 for line in self._all_lines[:first]):
+            return None
+        lines = text.split("\n")
+        try:
+            numbers = np.loadtxt(
+                lines, delimiter=self.separator.strip(" ") or None, comments=None, ndmin=2
             )
+        except ValueError:
+            return None
+        return numbers if len(numbers) == len(lines) and np.isfinite(numbers).all() else None
+
+    def _cut_in_place(self, line: str, span: range) -> Cut | None:
+        """Most of the time goes here, so the spectrum is not split into Python strings."""
+        separator = self.separator
+        quoted: list[str] = []
+        if separator == " ":
+            return None
+        if closed := line.rfind('"') + 1:
+            # R quotes the ids and labels that come before the numbers.
+            if not self._simply_quoted.fullmatch(line, 0, closed + 1):
+                return None
+            quoted, line = line[:closed].replace('"', "").split(separator), line[closed + 1 :]
+        width = len(quoted) + line.count(separator) + 1
+        if not len(quoted) <= span.start < span.stop <= width <= limits.COLUMNS:
+            return None
+        self._number += 1
+        *before, rest = line.split(separator, span.start - len(quoted))
+        inside, *after = rest.rsplit(separator, width - span.stop)
+        return Cut(
+            self._number,
+            width,
+            [cell.strip() for cell in quoted + before],
+            inside.replace(separator, JOINT).rstrip("\n"),
+            [cell.strip() for cell in after],
+        )
 
     def _row(self, line: str) -> Row:
         self._number += 1
@@ -140,7 +173,7 @@ def _survey(stream: BinaryIO, name: str) -> bytes:
             sample = chunk[:_SAMPLE]
         elif len(sample) < _SAMPLE and not chunk.isascii():
             words = _WORDS.findall(chunk + stream.readline(_CHUNK))
-            sample += b" ".join(dict.fromkeys(word for word in words if not word.isascii())) + b" "
+            sample += b" ".join(dict.fromkeys(words)) + b" "
     stream.seek(0)
     return sample
 

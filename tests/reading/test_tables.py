@@ -207,6 +207,7 @@ def test_ids_are_no_target(name, values):
         ("Sample", ["pure", "adulterated"] * 15),
         ("name", ["wheat", "rye", "oats"] * 5),
         ("variety", ["wheat", "rye", "oats"]),
+        ("quality", ["average", "good", "good", "average"]),
         ("lipid", ["1", "2", "3"]),
         ("class_id", ["1", "2"] * 9),
         ("", ["wheat", "rye"] * 9),
@@ -337,7 +338,7 @@ def test_an_old_excel_file_reads():
 
 
 def test_a_wrong_option_is_named():
-    with pytest.raises(InputError, match='no option "layuot". Did you mean "layout"'):
+    with pytest.raises(InputError, match=r'no option "layuot". Did you mean "layout"'):
         read(table(), layuot="rows")
     with pytest.raises(InputError, match="rows") as refusal:
         read(table(), layout="sideways")
