@@ -19,6 +19,7 @@ from calq.version import __version__
 log = logging.getLogger("calq.client")
 
 _TRY_LATER = {429, 502, 503, 504}
+_THIS_COMPUTER = {"localhost", "127.0.0.1", "::1"}
 _LONGEST_PAUSE = 3.0
 _PATIENCE_WITH_A_STRANGER = 5.0  # A server that never answered is more likely a wrong address.
 _TIMEOUT = httpx.Timeout(600, connect=5)  # Reading an upload or drawing a report takes a while.
@@ -37,6 +38,7 @@ class Connection:
             headers={"User-Agent": f"calq/{__version__}", **_authorization(token)},
             transport=transport,
             timeout=_TIMEOUT,
+            trust_env=address.host not in _THIS_COMPUTER,  # A site's proxy cannot reach it.
             # Loading the certificates takes longer than a command's whole work.
             verify=address.scheme == "https",
         )

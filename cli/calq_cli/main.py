@@ -1,5 +1,6 @@
 """The `calq` command."""
 
+import gc
 import io
 import logging
 import os
@@ -13,7 +14,7 @@ from calq.errors import InputError
 from calq.version import __version__
 from calq_cli.commands import catalog, demo, inspecting, jobs, predicting, running, serving
 from calq_cli.options import Command, SectionedHelp
-from calq_cli.terminal import say, tell
+from calq_cli.terminal import say, tell, text
 
 _SERVICES: list[Command] = [serving.serve, serving.api, serving.worker]
 _COMMANDS: list[Command] = [
@@ -35,6 +36,7 @@ _COMMANDS: list[Command] = [
     *_SERVICES,
 ]
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the default, collecting slows the imports.
 
 
 class _Calq(TyperGroup):
@@ -49,6 +51,8 @@ class _Calq(TyperGroup):
             sys.stdout.flush()
             os._exit(_INTERRUPTED)  # A thread in a compiled kernel would hold the exit up.
         except Exception as fault:
+            if hasattr(fault, "format_message"):  # Typer is about to quote the arguments.
+                vars(fault)["message"] = text(vars(fault)["message"]).plain
             if (message := _explanation(fault)) is None:
                 raise
             _fail(message)
@@ -75,7 +79,8 @@ class _Warnings(logging.Handler):
     """Such as that the kernels are compiling, or that a server is being tried again."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage(), "yellow")
+        cause = f": {record.exc_info[1]!r}" if record.exc_info else ""
+        tell(record.getMessage() + cause, "yellow")
 
 
 def _show_version(wanted: bool) -> None:
@@ -113,10 +118,14 @@ def calq(
     """
     if ctx.invoked_subcommand not in [service.__name__ for service in _SERVICES]:
         logging.basicConfig(handlers=[_Warnings(logging.WARNING)])
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A name may not fit the code page.
-    app(prog_name="calq")
+    try:
+        app(prog_name="calq")
+    finally:
+        gc.freeze()  # Spares the exit a search for cycles through every loaded module.

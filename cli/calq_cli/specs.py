@@ -104,6 +104,10 @@ def _request(
         str | None,
         _flag(metavar="SIZE", help="How far auto searches: quick, standard or thorough."),
     ] = None,
+    selector: Annotated[
+        list[str] | None,
+        _flag(metavar="NAME", help="Try this selector, such as cars or random_frog. Repeatable."),
+    ] = None,
     split: Annotated[
         str | None,
         _flag(
@@ -134,11 +138,14 @@ def _request(
     fields = read_spec(spec) if spec else {}
     if test and split not in (None, "column"):
         raise InputError("--test and --split both choose the test rows. Give one of them.")
+    if split == "column" and not test:
+        raise InputError("Name the column and its test rows, as in --test set=test.")
     flags = {
         "targets": target or None,
         "recipe": recipe,
         "kind": kind,
         "budget": budget,
+        "selection": [{"method": name} for name in selector] if selector else None,
         "split": _column_split(test) if test else split and {"method": split},
         "repeats": repeats,
         "where": values_by_column(where, "--where"),

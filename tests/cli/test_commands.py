@@ -106,7 +106,7 @@ SNV_OR_NOT = {"preprocessing": [[], [{"method": "snv"}]], "acceptance": {"max_rm
         (SNV_OR_NOT, "-t fat", ["RMSEP", "max_rmsep", "FAIL"]),
         ({"preprocessing": [[{"method": "snv"}]]}, "-t fat --split none", ["plain PLS"]),
         ({"models": [{"method": "lda"}]}, "-t grade", ["plain PLS-DA", "Sensitivity"]),
-        ({"selection": [{"method": "uve"}]}, "-t fat --kind selection", ["Bands", "uve"]),
+        ({}, "-t fat --kind selection --selector uve", ["Bands", "uve"]),
         (PLAIN_PLS, "-t fat --factor site", ["Calibrated at", "+ EPO", "Worst"]),
         ({"model": "../first/fat.calq"}, "", ["95 % from", "The first 10 of 40"]),
     ],
@@ -180,6 +180,7 @@ def test_users_text_is_neither_markup_nor_an_escape_sequence():
     (model,) = Path("out").glob("*.calq")
     shown += invoke(f"predict {model} lab.csv -o p.csv").output + invoke("jobs").output
     shown += refusal("inspect", "[/x]\x1b[31m.csv")
+    shown += invoke("jobs", "\x1b]0;title\x07", code=2).output
     assert not re.search("[\x1b\x07]", shown)
     assert [name for name in [*names[:4], "[/fat]", "[/x]\\x1b"] if name not in shown] == []
     assert "\n'=1+1," in Path("p.csv").read_text()

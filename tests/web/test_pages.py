@@ -3,12 +3,14 @@ import re
 
 import httpx
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 import calq
 from calq.reading.options import ReadOptions
 from calq_tasks.recipes import RECIPES
-from tests.lab_files import ENDLESS, FORMULA, MARKUP, PLAIN_PLS, lab_file
+from tests.lab_files import AXIS, ENDLESS, FORMULA, MARKUP, PLAIN_PLS, lab_file
 from tests.servers import calq_server
 from tests.web.visits import TOKEN
 
@@ -185,6 +187,40 @@ def test_a_file_is_refused_with_its_cause_and_can_be_read_differently(visit, ser
     options.get_by_label("Spectra", exact=True).fill("1200:1400")
     tab.click("button", "Read again")
     expect(tab.page.get_by_text("40 spectra of 21 points")).to_be_visible()
+
+
+def test_a_folder_is_read_as_it_is_on_disk(visit, server, tmp_path):
+    folder = tmp_path / "scans"
+    folder.mkdir()
+    for number in range(1, 13):
+        (folder / f"s{number}.csv").write_text("\n".join(f"{x},{number / x:.6f}" for x in AXIS))
+    (folder / "fat.csv").write_text(
+        "sample,fat\n" + "".join(f"s{n},{n / 7}\n" for n in range(1, 13))
+    )
+    (folder / ".DS_Store").write_bytes(b"\0\1")
+    (folder / "protocol.pdf").write_bytes(b"%PDF-1.4\n\0\1")
+    page = visit(server).page
+    page.locator("input[webkitdirectory]").set_input_files(folder)
+    expect(page.locator(".plot").or_(page.get_by_role("alert"))).to_be_visible()
+    assert page.url.endswith(calq.read_spectra(folder).id), page.inner_text("main")
+
+
+def test_the_editor_accepts_exactly_what_the_browser_parses(visit, server):
+    page = visit(server).page
+    verdicts = """async (text) => {
+        const { linesOf } = await import("./web/parts/json-text.js");
+        return [linesOf, JSON.parse].map((read) => { try { return !!read(text) } catch { return false } });
+    }"""
+    pieces = st.sampled_from([*'{}[],:" \n\\', '"b"', "1", "01", "-1.5e3", "true", "nul", "[1]"])
+
+    @given(st.lists(pieces, max_size=4))
+    @example(['[1, {"b": null}]'])
+    @example(["[1,]"])
+    def agree(value):
+        own, browsers = page.evaluate(verdicts, f'{{"a": {"".join(value)}}}')
+        assert own == browsers
+
+    agree()
 
 
 def test_a_job_is_watched_through_a_restart_then_cancelled_and_deleted(visit, tmp_path, data):

@@ -10,8 +10,9 @@ import typer
 
 from calq.writing import Table, csv_bytes
 from calq_cli.connecting import command_line, connected
-from calq_cli.following import check_folder, present, run_to_end
+from calq_cli.following import run_to_end
 from calq_cli.options import Json, Server
+from calq_cli.presenting import check_folder, present
 from calq_cli.specs import upload
 from calq_cli.terminal import say, say_unbroken, tell
 

@@ -9,16 +9,10 @@ import typer
 
 from calq.errors import InputError
 from calq_cli.connecting import command_line, connected, lending_a_hand
-from calq_cli.following import (
-    Interrupted,
-    await_result,
-    check_folder,
-    present,
-    save,
-    show_saved,
-)
+from calq_cli.following import Interrupted, await_result
 from calq_cli.options import JobId, Json, Limit, Out, Server
-from calq_cli.terminal import say, say_json, say_unbroken
+from calq_cli.presenting import check_folder, present, save, show_saved
+from calq_cli.terminal import say, say_json, say_unbroken, tell
 from calq_cli.views.lists import show_jobs, show_list, show_status
 
 if TYPE_CHECKING:
@@ -28,7 +22,10 @@ if TYPE_CHECKING:
 def status(job: JobId, json: Json = False, server: Server = None) -> None:
     """Show a job's state and progress."""
     with connected(server) as client:
-        (say_json if json else show_status)(client.status(job))
+        found = client.status(job)
+    (say_json if json else show_status)(found)
+    if found["state"] == "queued" and not server:
+        tell(f"To run it now: {command_line('wait', job)}")
 
 
 def wait(

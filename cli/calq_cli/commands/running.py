@@ -7,8 +7,9 @@ import typer
 
 from calq.errors import InputError
 from calq_cli.connecting import command_line, connected
-from calq_cli.following import check_folder, present, run_to_end
+from calq_cli.following import run_to_end
 from calq_cli.options import Json, Out, Server, reads_files
+from calq_cli.presenting import check_folder, present
 from calq_cli.specs import Request, describes_job
 from calq_cli.terminal import say_json, say_unbroken, tell
 

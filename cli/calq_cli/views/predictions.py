@@ -22,7 +22,7 @@ def show_predictions(answer: Entry, most: int | None = None) -> None:
         columns["Flag"] = ["OUTLIER" if row["outlier"] else "" for row in shown]
     say_table(list(columns), list(zip(*columns.values(), strict=True)))
     if len(shown) < len(samples):
-        say(f"The first {len(shown)} of {len(samples):,} samples.", "dim")
+        say(f"The first {len(shown)} of {len(samples):,} samples; --out saves them all.", "dim")
 
 
 def _rounded(value: float, interval: float) -> object:
