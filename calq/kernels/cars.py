@@ -82,7 +82,7 @@ def compete(
         np.zeros(points), np.zeros(points, dtype=bool),
     )  # fmt: skip
     scratch = _Scratch(
-        aligned_zeros(width * LANES), aligned_zeros(1, width), np.zeros((1, padded(points))),
+        aligned_zeros(width * LANES), aligned_zeros(width), np.zeros(padded(points)),
         np.zeros(points), np.zeros(4 * points, dtype=np.int64),
     )  # fmt: skip
     path = Path(np.zeros(iterations, np.int64), np.zeros(iterations), np.zeros(points, np.int64))
@@ -159,10 +159,10 @@ def _weigh(
             curve[a] += total(lanes(space.errors)[min(a + 1, found)])
         find_duals(space, found, lanes(scratch.duals))
         for i in range(x.shape[1]):
-            scratch.dual[0, i] = lane(lanes(scratch.duals)[i], FOLDS)
+            scratch.dual[i] = lane(lanes(scratch.duals)[i], FOLDS)
         project(scratch.coefficients, x, scratch.dual)
         for j in range(size):
-            weights[j] += scratch.coefficients[0, j] ** 2
+            weights[j] += scratch.coefficients[j] ** 2
     for j in range(size):
         weights[j] = np.sqrt(weights[j])
     lowest = curve[0]

@@ -9,17 +9,10 @@ from calq.arrays import Floats, Ints
 from calq.kernels.centring import centred
 from calq.kernels.compilation import kernel, routine
 from calq.kernels.draws import Stream, draw_into, stream_from, uniform
-from calq.kernels.subsets import (
-    Folds,
-    Pool,
-    empty_pool,
-    extend,
-    fold_data,
-    keep_chosen,
-    rank,
-    score,
-    weigh_pool,
-)
+from calq.kernels.fold_products import Folds, extend, fold_data
+from calq.kernels.lanes import LANES, if_above, lanes, splat, total
+from calq.kernels.large_subsets import Rows, rows_for, score_on_spectra, weigh_on_spectra
+from calq.kernels.subsets import Pool, empty_pool, keep_chosen, score, weigh
 from calq.kernels.variable_space import Basis
 
 _UNKNOWN = -1.0
@@ -43,7 +36,8 @@ def count_visits(
     points = len(folds.matrix)
     chain = _Chain(*np.zeros((2, points)), *np.tile(np.arange(points), (4, 1)))
     pool, basis = empty_pool(folds, min(components, points))
-    _walk(folds, pool, basis, chain, min(size, points), leaps, omega, float(eta), stream_from(rng))
+    rows, stream = rows_for(folds, min(components, points)), stream_from(rng)
+    _walk(folds, pool, basis, rows, chain, min(size, points), leaps, omega, float(eta), stream)
     return chain.visits
 
 
@@ -52,6 +46,7 @@ def _walk(
     folds: Folds,
     pool: Pool,
     basis: Basis,
+    rows: Rows,
     chain: _Chain,
     size: int,
     leaps: Floats,
@@ -59,58 +54,109 @@ def _walk(
     eta: float,
     stream: Stream,
 ) -> None:
-    """The current subset is the first `size` of `pool.order`, heaviest first."""
-    order, points, room = pool.order, len(pool.order), len(pool.gram)
+    """The current subset is the first `size` of `pool.order`, heaviest first. The first `known`
+    have their cross-products in the pool."""
+    order, points = pool.order, len(pool.order)
     draw_into(order, 0, size, stream)
-    fits = np.bool_(False)
-    current = score(folds, pool, basis, chain.counting[:size], fits)
+    fits, known = np.bool_(False), np.int64(0)
+    current = score_on_spectra(folds, rows, order[:size])
+    weigh_on_spectra(folds, rows, order[:size], pool.weights)
     _adopt(pool, chain, chain.counting[:size], size, fits)
-    known = np.int64(0)  # How many of the current variables have their cross-products in the pool.
     for leap in leaps:
         wanted = min(max(int(size * leap + 0.5), 2), points)
         if wanted != size:
-            pooled = min(size + omega * max(wanted - size, 0), points)
-            draw_into(order, size, pooled, stream)
-            fits = pooled <= room
-            if fits and known < pooled:
-                extend(folds, pool, known, pooled)
-                known = size
-            places = chain.counting[:pooled]
+            places, needed = chain.counting[:wanted], wanted
             if wanted > size:
-                if fits:
-                    weigh_pool(folds, pool, basis, pooled)
+                places = chain.places[: min(size + omega * (wanted - size), points)]
+                draw_into(order, size, len(places), stream)
+                by_gram = len(places) <= pool.weighed_by_gram
+                if by_gram:
+                    extend(folds, order, known, len(places), pool.gram, pool.whole)
+                    known = len(places)
+                    weigh(folds, pool, basis, len(places))
                 else:
-                    score(folds, pool, basis, places, fits)
-                places = chain.places[:pooled]
-                rank(pool, places)
+                    weigh_on_spectra(folds, rows, order[: len(places)], pool.weights)
+                _rank(pool.weights, places)
+                needed = known if by_gram else _bring_forward(order, chain, places, size, wanted)
+            fits = needed <= len(pool.gram)
+            if fits and known < needed:
+                extend(folds, order, known, needed, pool.gram, pool.whole)
+                known = needed
+            known, variables = min(known, size), chain.moved[:wanted]
+            for i in range(0 if fits else wanted):
+                variables[i] = order[places[i]]
             remembered = wanted < size and chain.shrunk[wanted] != _UNKNOWN
             if remembered:
                 proposed = chain.shrunk[wanted]
+            elif fits:
+                proposed = score(folds, pool, basis, places[:wanted])
             else:
-                proposed = score(folds, pool, basis, places[:wanted], fits)
-                if wanted < size:
-                    chain.shrunk[wanted] = proposed
+                proposed = score_on_spectra(folds, rows, variables)
             if proposed <= current or uniform(stream) < eta * np.sqrt(current / proposed):
-                if remembered:
-                    score(folds, pool, basis, places[:wanted], fits)
+                if not fits:
+                    weigh_on_spectra(folds, rows, variables, pool.weights)
+                elif remembered:
+                    score(folds, pool, basis, places[:wanted])
                 _adopt(pool, chain, places, wanted, fits)
                 size, current, known = wanted, proposed, wanted if fits else 0
+            elif wanted < size:
+                chain.shrunk[wanted] = proposed
+            else:  # The next draws must not depend on how the pool was weighed.
+                _bring_forward(order, chain, places, size, wanted)
         for i in range(size):
             chain.visits[order[i]] += 1
+
+
+@routine
+def _rank(weights: Floats, places: Ints) -> None:
+    """Fill `places` with the numbers of as many first weights, heaviest first.
+
+    A weight's place is the count of heavier ones, which takes no branch that could be mispredicted.
+    """
+    size = len(places)
+    lanes(weights[size:])[0] = splat(-1.0)
+    for j in range(size):
+        places[j] = -1
+    for j in range(size):
+        heavier = splat(0.0)
+        for i in range(-(-size // LANES)):
+            heavier += if_above(lanes(weights)[i], weights[j], 1.0, 0.0)
+        place = int(total(heavier))
+        while places[place] >= 0:
+            place += 1
+        places[place] = j
+
+
+@routine
+def _bring_forward(order: Ints, chain: _Chain, places: Ints, size: int, wanted: int) -> int:
+    """Put the newcomers in order of rank, so that those not wanted need no cross-products.
+
+    Gives the number of the pool's variables that do.
+    """
+    end = needed = size
+    for i in range(len(places)):
+        if places[i] >= size:
+            chain.moved[end], places[i] = order[places[i]], end
+            end += 1
+        needed = end if i < wanted else needed
+    for i in range(size, end):
+        order[i] = chain.moved[i]
+    return needed
 
 
 @routine
 def _adopt(pool: Pool, chain: _Chain, places: Ints, size: int, fits: bool) -> None:
     """Make the subset last scored, the first `size` of these places, the current one."""
     ranks = chain.ranks[:size]
-    rank(pool, ranks)
+    _rank(pool.weights, ranks)
     if fits:
         keep_chosen(pool, ranks)
     for i in range(len(places)):
         chain.moved[i] = pool.order[places[ranks[i] if i < size else i]]
     for i in range(len(places)):
         pool.order[i] = chain.moved[i]
-    chain.shrunk[:size] = _UNKNOWN
+    for i in range(size):
+        chain.shrunk[i] = _UNKNOWN
 
 
 def warm_up() -> None:

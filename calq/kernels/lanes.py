@@ -6,6 +6,7 @@ LLVM maps the type to the CPU's vector registers, whatever their width.
 
 import operator
 from collections.abc import Callable
+from ctypes import addressof, c_char
 from math import prod
 from typing import Any, TypeAlias
 
@@ -36,7 +37,7 @@ def aligned_zeros(*shape: int) -> Floats:
     """An array that starts on a cache line: a vector that straddles two loads at half the speed."""
     size = prod(shape)
     memory = np.zeros(size + LANES)
-    start = -memory.ctypes.data % _BYTES // 8
+    start = -addressof(c_char.from_buffer(memory)) % _BYTES // 8
     return memory[start : start + size].reshape(shape)
 
 

@@ -7,7 +7,7 @@ Results are written in whole tiles: arrays must have room up to the next multipl
 
 from typing import Any
 
-from calq.arrays import Floats
+from calq.arrays import Floats, Ints
 from calq.kernels.compilation import inlined, kernel, routine
 from calq.kernels.lanes import LANES, LaneArray, Lanes, at, lanes, splat, total
 
@@ -105,14 +105,48 @@ def multiply_each(out: Floats, matrix: Floats, vectors: Floats) -> None:
 
 
 @kernel
-def project(out: Floats, matrix: Floats, vectors: Floats) -> None:
-    """out[k] = matrix · vectors[k], for vectors of plain floats."""
+def project(out: Floats, matrix: Floats, vector: Floats) -> None:
+    """out = matrix · vector, for a vector of plain floats."""
+    rows, width = lanes(matrix), len(vector) // LANES
     for row in range(0, len(matrix), 4):
-        for k in range(len(vectors)):
-            vector = lanes(vectors[k])
-            sums = four_dots(lanes(matrix), row, row + 1, row + 2, row + 3, vector, len(vector))
-            for r in range(4):
-                out[k, row + r] = total(sums[r])
+        sums = four_dots(rows, row, row + 1, row + 2, row + 3, lanes(vector), width)
+        for r in range(4):
+            out[row + r] = total(sums[r])
+
+
+@inlined
+def add_weighted(out: Floats, weights: Floats, matrix: Floats, four: Ints, vector: Floats) -> None:
+    """For each of up to four of the matrix's rows x: weight = x · vector, and out += weight · x."""
+    rows, last, width = lanes(matrix), len(four) - 1, len(vector) // LANES
+    a, b, c, d = at(four, 0), at(four, min(1, last)), at(four, min(2, last)), at(four, last)
+    sums = four_dots(rows, a, b, c, d, lanes(vector), width)
+    w0, w1 = total(sums[0]), total(sums[1]) if last > 0 else 0.0
+    w2, w3 = total(sums[2]) if last > 1 else 0.0, total(sums[3]) if last > 2 else 0.0
+    weights[0], weights[1], weights[2], weights[3] = w0, w1, w2, w3
+    x0, x1, x2, x3, sink = rows[a], rows[b], rows[c], rows[d], lanes(out)
+    for i in range(width):
+        sink[i] = sink[i] + w0 * x0[i] + w1 * x1[i] + w2 * x2[i] + w3 * x3[i]
+
+
+@inlined
+def multiply_symmetric(out: LaneArray, matrix: LaneArray, vector: LaneArray, size: int) -> None:
+    """out = matrix · vector, each lane with a symmetric matrix of its own.
+
+    Only the 4 × 4 blocks on and below the diagonal are read. The vector is zero past `size`.
+    """
+    for i in range(0, size, 4):
+        v0, v1, v2, v3 = at(vector, i), at(vector, i + 1), at(vector, i + 2), at(vector, i + 3)
+        row0, row1, row2, row3 = matrix[i], matrix[i + 1], matrix[i + 2], matrix[i + 3]
+        s0 = s1 = s2 = s3 = splat(0.0)
+        for j in range(i, i + 4):
+            factor = at(vector, j)
+            s0, s1 = s0 + at(row0, j) * factor, s1 + at(row1, j) * factor
+            s2, s3 = s2 + at(row2, j) * factor, s3 + at(row3, j) * factor
+        for j in range(i):
+            m0, m1, m2, m3, factor = row0[j], row1[j], row2[j], row3[j], vector[j]
+            s0, s1, s2, s3 = s0 + m0 * factor, s1 + m1 * factor, s2 + m2 * factor, s3 + m3 * factor
+            out[j] = out[j] + m0 * v0 + m1 * v1 + m2 * v2 + m3 * v3
+        out[i], out[i + 1], out[i + 2], out[i + 3] = s0, s1, s2, s3
 
 
 @inlined

@@ -36,8 +36,8 @@ def chain_from(x: Variables, start: int, length: int, products: dict[int, Floats
     while len(chain) < len(factor):
         pivot = chain[-1]
         if pivot not in products:
-            products[pivot] = np.zeros((1, factor.shape[1]))
-            project(products[pivot], x.matrix, x.matrix[pivot : pivot + 1])
+            products[pivot] = np.zeros(factor.shape[1])
+            project(products[pivot], x.matrix, x.matrix[pivot])
         factor[len(chain) - 1] = products[pivot]
         following = _eliminate(factor[: len(chain)], pivot, left, floors, np.empty(len(chain)))
         if following < 0:

@@ -8,7 +8,8 @@ from calq.arrays import Floats, Mask
 from calq.kernels.centring import Centred, Variables, centred
 from calq.kernels.downdating import fit_by_downdating
 from calq.kernels.lanes import LANES, aligned_zeros, lane_zeros, padded
-from calq.kernels.products import add_gram, multiply_each, quadratic_forms
+from calq.kernels.moments import Moments
+from calq.kernels.products import multiply_each
 from calq.kernels.sample_space import fit_sets, sample_space
 from calq.kernels.work import Route, cheapest_route
 from calq.problem import Problem
@@ -59,7 +60,7 @@ def coefficient_moments(
     route = cheapest_route(x.rows, points, sets * len(y), components)
     # Coefficients are Xᵀα, so with few rows the moments of α give theirs at less cost.
     through_duals = width < min(points, 2 * sets) and len(y) * width**2 < 4 * _BLOCK_VALUES
-    moments = [_Moments(width, True) if through_duals else _Moments(points, False) for _ in y]
+    moments = [Moments(width, True) if through_duals else Moments(points, False) for _ in y]
     for training in _split(blocks, max(LANES, _BLOCK_VALUES // max(points, width) & -LANES)):
         held = 0 if through_duals else _most_held_out(x, training)
         downdate = cheapest_route(x.rows, points, sets, components, held) is Route.DOWNDATING
@@ -78,42 +79,6 @@ def coefficient_moments(
             moment.add(found, len(training))
     means, deviations = zip(*(moment.of_coefficients(x) for moment in moments), strict=True)
     return np.array(means), np.array(deviations)
-
-
-class _Moments:
-    """Sums over vectors less the first, which is near their mean, so that little cancels."""
-
-    def __init__(self, length: int, duals: bool) -> None:
-        self.count, self.duals = 0, duals
-        self.origin, self.sums = np.zeros((2, padded(length)))
-        self.squares = aligned_zeros(*[padded(length)] * (2 if duals else 1))
-
-    def add(self, groups: Floats, count: int) -> None:
-        vectors = aligned_zeros(len(groups), LANES, len(self.sums))
-        vectors[:] = groups.reshape(len(groups), -1, LANES).transpose(0, 2, 1)
-        vectors = vectors.reshape(-1, len(self.sums))[:count]
-        if not self.count:
-            self.origin[:] = vectors[0]
-        vectors -= self.origin
-        self.count += count
-        self.sums += vectors.sum(axis=0)
-        if self.duals:
-            add_gram(self.squares, vectors, 1.0)
-        else:
-            self.squares += np.einsum("ij,ij->j", vectors, vectors)
-
-    def of_coefficients(self, x: Variables) -> tuple[Floats, Floats]:
-        points, shift = len(x.matrix), self.sums / self.count
-        mean = self.origin + shift
-        if self.duals:
-            scatter = self.squares - np.outer(self.sums, shift)
-            upper, squares = aligned_zeros(*scatter.shape), np.zeros(padded(points))
-            upper[:] = np.triu(scatter) + np.triu(scatter, 1)
-            quadratic_forms(squares, x.matrix, upper)
-            mean = np.einsum("ji,i->j", x.matrix, mean)
-        else:
-            squares = self.squares - self.sums * shift
-        return mean[:points], np.sqrt(np.maximum(squares[:points], 0) / max(self.count - 1, 1))
 
 
 def _fit(

@@ -89,12 +89,15 @@ def fit_sets(
 @routine
 def place_sets(training: Floats, held_out: Floats, sets: Mask) -> None:
     """Put each set in a lane, as zeros and ones. Lanes that are left over stay empty."""
-    for place in range(LANES):
-        used = place < len(sets)
-        rows = sets[place if used else 0]
-        for i in range(len(rows)):
-            training[i * LANES + place] = used & rows[i]
-            held_out[i * LANES + place] = used & ~rows[i]
+    fill(lanes(training), sets.shape[1], splat(0.0))
+    fill(lanes(held_out), 1, splat(0.0))
+    for place in range(len(sets)):
+        held_out[place] = 1.0
+        for i in range(sets.shape[1]):
+            training[i * LANES + place] = sets[place, i]
+    used = lanes(held_out)[0]
+    for i in range(sets.shape[1]):
+        lanes(held_out)[i] = used - lanes(training)[i]
 
 
 @routine

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calq.arrays import Floats
+from calq.arrays import Floats, Ints
 from calq.kernels.centring import Centred, centred
 from calq.kernels.compilation import kernel, routine
 from calq.kernels.lanes import LANES, aligned_zeros, lane_zeros, lanes, padded, splat, total
-from calq.kernels.products import dot, fill, four_dots, project
+from calq.kernels.products import add_weighted, dot, fill, project
 from calq.kernels.sample_space import EXACT, strongest_mix
 
 
@@ -43,6 +43,7 @@ class _Matrices(NamedTuple):
     mixing: Floats
     mix: Floats
     mixed: Floats
+    variables: Ints
 
 
 def fit_pls(x: Centred, responses: Floats, components: int) -> Fit:
@@ -58,12 +59,14 @@ def fit_pls(x: Centred, responses: Floats, components: int) -> Fit:
         lane_zeros(3, count, count),
         lane_zeros(count),
         aligned_zeros(width),
+        np.arange(points),
     )
     residuals = aligned_zeros(count, width)
     residuals[:] = y.matrix
     found = _fit(made, x.matrix, x.noise.sum(), residuals)
     loadings = np.empty((found, padded(points)))
-    project(loadings, x.matrix, made.scores[:found])
+    for loading, score in zip(loadings, made.scores, strict=False):
+        project(loading, x.matrix, score)
     return Fit(
         centre=x.centre,
         means=y.centre,
@@ -81,11 +84,11 @@ def _fit(made: _Matrices, x: Floats, noise: float, residuals: Floats) -> int:
     whole = 0.0
     for a in range(len(made.scores)):
         weight, rotation, score = made.weights[a], made.rotations[a], made.scores[a]
-        if len(residuals) == 1:
-            _weigh(weight, score, x, residuals[0])
-        else:
+        if len(residuals) > 1:
             _mix_residuals(made, x, residuals)
-            _weigh(weight, score, x, made.mixed)
+        residual = made.mixed if len(residuals) > 1 else residuals[0]
+        for j in range(0, len(x), 4):  # Both products in one pass over the spectra.
+            add_weighted(score, weight[j:], x, made.variables[j : j + 4], residual)
         strength, left = _inner(weight, weight), 0.0
         for j in range(len(residuals)):
             left += _inner(residuals[j], residuals[j])
@@ -109,23 +112,11 @@ def _fit(made: _Matrices, x: Floats, noise: float, residuals: Floats) -> int:
 
 
 @routine
-def _weigh(weight: Floats, score: Floats, x: Floats, residual: Floats) -> None:
-    """weight = Xᵀ · residual and score += X · weight, in one pass over the spectra."""
-    rows, out, width = lanes(x), lanes(score), x.shape[1] // LANES
-    for j in range(0, len(x), 4):
-        sums = four_dots(rows, j, j + 1, j + 2, j + 3, lanes(residual), width)
-        w0, w1, w2, w3 = total(sums[0]), total(sums[1]), total(sums[2]), total(sums[3])
-        weight[j], weight[j + 1], weight[j + 2], weight[j + 3] = w0, w1, w2, w3
-        x0, x1, x2, x3 = rows[j], rows[j + 1], rows[j + 2], rows[j + 3]
-        for i in range(width):
-            out[i] += w0 * x0[i] + w1 * x1[i] + w2 * x2[i] + w3 * x3[i]
-
-
-@routine
 def _mix_residuals(made: _Matrices, x: Floats, residuals: Floats) -> None:
     """Find the unit mix of the residuals that has the most covariance with the spectra."""
     covariances, mixing = made.covariances, lanes(made.mixing)
-    project(covariances, x, residuals)
+    for j in range(len(residuals)):
+        project(covariances[j], x, residuals[j])
     for j in range(len(residuals)):
         for k in range(len(residuals)):
             mixing[0, j, k] = splat(_inner(covariances[j], covariances[k]))

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from numpy.random import Generator
 from pydantic import Field
 
+from calq.kernels.fold_products import FOLDS, fold_data
 from calq.kernels.frog import count_visits
 from calq.kernels.resampling import centred_responses, centred_spectra
-from calq.kernels.subsets import FOLDS, fold_data
+from calq.kernels.work import responses
 from calq.problem import Problem, Size
 from calq.selection.ranking import PLSSelector, Runs, mean_and_error, tally_of
 from calq.selection.selector import Selection, Tally
@@ -34,14 +35,14 @@ class RandomFrog(PLSSelector):
         return self.chains
 
     def run(self, problem: Problem, rng: Generator) -> Tally:
-        # A table changes no bit of the result, so walks may share whichever was made first.
+        tabulates = self._tabulates(problem.size)
         folds = problem.shared(
-            "frog folds",
+            ("frog folds", tabulates),
             lambda: fold_data(
                 centred_spectra(problem),
                 centred_responses(problem).matrix,
                 problem.venetian(FOLDS),
-                self._tabulates(problem.size),
+                tabulates,
             ),
         )
         leaps = rng.normal(1.0, self.theta, self.iterations)
@@ -54,7 +55,10 @@ class RandomFrog(PLSSelector):
         return self.keep_top(problem, *mean_and_error(total, self.chains))
 
     def cost(self, size: Size) -> float:
-        return self.iterations * 1e-5
+        """The data set the subsets' size, and with it the time: this is for a few dozen."""
+        step = (8e-6 + 3e-8 * min(size.rows, 1000)) * responses(size) * self.max_components / 10
+        step *= min(1.0, 0.2 + size.points / 500)
+        return self.iterations * step + self.keep_top_cost(size) / self.chains
 
     def _tabulates(self, size: Size) -> bool:
         """Whether a table of all pairs of variables fits in memory, and repays its making."""
