@@ -32,7 +32,8 @@ def test_a_workbook_holds_text_as_text_and_numbers_as_numbers():
     content = workbook_bytes({"Results": table})
     archive = zipfile.ZipFile(io.BytesIO(content))
     assert not any(b"<f>" in archive.read(name) for name in archive.namelist())
-    rows = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [text.strip() for text, _ in rows[1:]] == [*map(str.strip, FORMULAS), "007"]
     assert {value for _, value in rows[1:]} == {-1.5}
     assert content == workbook_bytes({"Results": table})

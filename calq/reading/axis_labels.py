@@ -78,10 +78,17 @@ def find_runs(cells: Sequence[str], decimal: Decimal) -> list[Run]:
             continue
         span = range(min(found), max(found) + 1)
         values = np.array([rough_number(found.get(column, ""), decimal) for column in span])
-        if len(span) > 3 and values[0] == 0 and values[1] > 20 * abs(values[2] - values[1]):
-            span, values = span[1:], values[1:]  # A matrix has a zero in its corner.
+        start, stop = _numbered_columns(values), len(span) - _numbered_columns(values[::-1])
+        span, values = span[start:stop], values[start:stop]
         runs.append(Run(span, pattern, values, has_unit(cells[span.start])))
     return sorted(runs, key=lambda run: -len(run.known))
+
+
+def _numbered_columns(values: Floats) -> int:
+    """How many labels at the start are column numbers: pandas' 0, R's X1, a matrix's corner."""
+    count = int(np.argmax(~(values[:12] <= 10)))
+    rest = values[count : count + 3]
+    return count if len(rest) == 3 and rest[0] > max(100, 20 * abs(rest[1] - rest[0])) else 0
 
 
 def axis_values(cells: Sequence[str], decimal: Decimal, place: Callable[[int], str]) -> Floats:

@@ -51,7 +51,7 @@ def read_body(
         limits.within(len(rows) * len(others), limits.REFERENCE_CELLS, "other cells", sheet.name)
         if batch and span:
             large = len(rows) * len(span) > _LARGE
-            values.extend(parse_spectra(batch, sheet, span, names, large).tobytes())
+            values.extend(parse_spectra(batch, sheet, span, names, large).data.cast("B"))
         batch.clear()
 
     cuts = sheet.cuts(first, span)

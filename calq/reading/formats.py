@@ -22,14 +22,12 @@ from calq.reading.spc import read_spc
 from calq.reading.tables import read_references
 from calq.reading.text import TextSheet
 
-_JCAMP = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(\$\$[^\n]*\n\s*)*##\s*(TITLE|JCAMP.?DX)\s*=", re.IGNORECASE
-)
+_JCAMP = re.compile(rb"(?i)##\s*(JCAMP.?DX|XYDATA|XYPOINTS|NPOINTS)\s*=")
 
 
 def read_file(file: File, options: ReadOptions, sandbox: Sandbox) -> list[Part]:
     name, stream = file.name, file.stream
-    opening = stream.read(1024)
+    opening = stream.read(2**14)
     stream.seek(0)
     path = PurePosixPath(file.path)
     suffix = path.suffix.lower()
@@ -53,7 +51,7 @@ def read_file(file: File, options: ReadOptions, sandbox: Sandbox) -> list[Part]:
         return _read_workbook(file, options, sandbox, holds_references)
     if opening[1:2] in (b"K", b"L", b"M") and b"\0\0" in opening[:256]:
         return read_spc(name, stream.read(), options.signal)
-    if _JCAMP.match(opening):
+    if _JCAMP.search(opening):
         return read_jcamp(name, stream.read(), options.signal)
 
     sheet = TextSheet(name, stream, options)

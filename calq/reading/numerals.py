@@ -63,8 +63,8 @@ def read_numbers(cells: Sequence[str], decimal: Decimal, place: Callable[[int], 
 
     "1,234" has two readings. Its neighbours settle which is meant, or else the file's mark does.
     """
-    if decimal.mark == "." and all(map(_PLAIN.fullmatch, cells)):
-        return np.array(cells, dtype=np.float64)
+    if decimal.mark == "." and all(map(_PLAIN.fullmatch, filter(None, cells))):
+        return np.array([cell or "nan" for cell in cells], dtype=np.float64)
     both = np.array([readings(cell) for cell in cells]).reshape(-1, 2)
     point, comma = both[:, 0], both[:, 1]
     values: Floats = np.where(np.isnan(point), comma, point)

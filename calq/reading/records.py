@@ -14,7 +14,9 @@ from calq.reading.vocabulary import id_rank, names_label
 
 Named = tuple[str, list[str]]
 _SEARCHED = 40  # The columns among which ids are looked for.
-_INDEX_NAME = re.compile(r"|Unnamed: ?0(\.\d+)?|X|X\.1|\.\.\.1|index|level_0|#|row", re.IGNORECASE)
+_INDEX_NAME = re.compile(
+    r"|Unnamed: ?0(\.\d+)?|X|X\.?1|0|\.\.\.1|index|level_0|#|row", re.IGNORECASE
+)
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T].*)?|\d{1,2}:\d\d.*")
 _WHOLE = re.compile(r"[0-9]+([.,]0+)?")
 

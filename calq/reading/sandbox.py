@@ -8,9 +8,10 @@ import struct
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import numpy as np
@@ -26,10 +27,11 @@ _MEGABYTE = 2**20
 class Sandbox:
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
+        self._cleanup = ExitStack()
 
     def extract(self, module: str, name: str, content: bytes, **arguments: Any) -> Any:
         """What `calq.reading.<module>.extract(name, content, **arguments)` returns."""
-        child = self._child = self._child or _start()
+        child = self._child or self._open()
         assert child.stdin
         assert child.stdout
         seconds = limits.SECONDS + limits.SECONDS_PER_MEGABYTE * len(content) // _MEGABYTE
@@ -55,11 +57,17 @@ class Sandbox:
         if child := self._child:
             self._child = None
             child.kill()
-            with suppress(OSError), child:
-                pass
+        with suppress(OSError):
+            self._cleanup.close()
+
+    def _open(self) -> "subprocess.Popen[bytes]":
+        # A child that is killed cannot remove its own temporary files.
+        scratch = self._cleanup.enter_context(TemporaryDirectory(prefix="calq-"))
+        self._child = self._cleanup.enter_context(_start(scratch))
+        return self._child
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _start(scratch: str) -> "subprocess.Popen[bytes]":
     home = str(Path(__file__).parents[2])
     search = os.pathsep.join([*filter(os.path.isabs, sys.path), home])
     settings = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
@@ -68,7 +76,7 @@ def _start() -> "subprocess.Popen[bytes]":
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env={**os.environ, **settings, "PYTHONPATH": search},
+        env={**os.environ, **settings, "PYTHONPATH": search, "TMPDIR": scratch},
     )
 
 

@@ -1,5 +1,6 @@
 """The cells that hold spectra, parsed many rows at a time."""
 
+import sys
 from collections.abc import Sequence
 from itertools import compress
 
@@ -37,10 +38,10 @@ def _in_bulk(lines: list[str], mark: str, points: int, large: bool) -> Floats | 
         if "." in text:
             return None
         text = text.replace(",", ".")
-    if not text.strip(f"{JOINT} "):
+    if not text[:100].strip(f"{JOINT} "):
         return None
     try:
-        if large:
+        if large or "pyarrow.compute" in sys.modules:
             import pyarrow as pa
             import pyarrow.compute as pc
 

@@ -109,3 +109,8 @@ def test_matlab_with_two_sets_of_spectra_needs_the_option():
 def test_matlab_sets_of_equal_size_keep_their_own_references():
     content = matlab(Xcal=SPECTRA[:3], Xval=SPECTRA[3:], Ycal=PROTEIN[:3], Yval=PROTEIN[3:])
     assert list(read(content, signal="Xval").columns) == ["Yval"]
+
+
+def test_jcamp_after_a_mail_header_is_not_read_as_a_table():
+    dataset = read("From: the laboratory\n\n" + jcamp(list(range(100))))
+    assert dataset.spectra.tolist() == [[n / 2 for n in range(100)]]

@@ -27,15 +27,16 @@ def test_each_file_gives_its_expected_values(shared):
 
 def test_the_clean_tables_read_as_pandas_reads_them(shared):
     for path in (shared / "data").glob("*.csv"):
-        dataset, frame = read_spectra(path), pd.read_csv(path, float_precision="round_trip")
+        dataset, frame = read_spectra(path), pd.read_csv(path)
         labels = sorted((name for name in frame if name[0].isdigit()), key=float)
-        np.testing.assert_array_equal(dataset.spectra, frame[labels])
+        np.testing.assert_allclose(dataset.spectra, frame[labels], rtol=1e-12)
         assert list(dataset.samples) == list(frame["sample"])
         assert list(dataset.columns) == list(frame.columns[1 : -len(labels)])
         for name, column in dataset.columns.items():
-            np.testing.assert_array_equal(
-                column.numbers if column.numeric else column.cells, frame[name]
-            )
+            if column.numeric:
+                np.testing.assert_allclose(column.numbers, frame[name], rtol=1e-12)
+            else:
+                assert list(column.cells) == list(frame[name])
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,9 @@ SAME = {
     "separator ending the header": "\n".join([LINES[0] + ",", *LINES[1:]]),
     "end-of-file mark": "\n".join(LINES) + "\n\x1a",
     "R's row names": "\n".join([LINES[0], *(f"{n},{line}" for n, line in enumerate(LINES[1:], 1))]),
+    "readr's index": [
+        [n, *row[2:], *row[:2]] for n, row in zip([0, *range(6)], table(), strict=True)
+    ],
     "totals": [*table(), ["Total", 52.7, *SPECTRA.sum(axis=0).tolist()]],
     "units": [HEADER, ["", "%", *["AU"] * len(AXIS)], *BODY],
     "groups": [["Info", "", "Spectra", *[""] * (len(AXIS) - 1)], *table()],
