@@ -23,7 +23,8 @@ _TEN = {"n_components": ikpls.COMPONENTS}
 
 def run(quick: bool) -> Iterator[Result]:
     for data in datasets(quick):
-        for measure in (_random_frog, _cars, _mc_uve, _uve, _vip, _spa, _interval_pls):
+        yield from _random_frog(data)
+        for measure in (_cars, _mc_uve, _uve, _vip, _spa, _interval_pls):
             yield measure(data)
 
 
@@ -36,18 +37,26 @@ def _is_small(data: Data) -> bool:
     return data.spectra.size < 1_000_000
 
 
-def _random_frog(data: Data) -> Result:
-    frog = RandomFrog(chains=10 if _is_small(data) else 3)
-    steps = 2000 if _is_small(data) else 200
-
-    def peer(iterations: int) -> None:
-        wrapper.RandomFrog(20, n_iterations=iterations, **_TEN).fit(data.spectra, data.reference)
-
+def _random_frog(data: Data) -> Iterator[Result]:
+    """The work of an iteration grows with the subset, whose size the walk finds for itself. The
+    peer walks by another rule, so it is timed both held to our mean size and left free."""
+    frog = RandomFrog(chains=5 if _is_small(data) else 2)
+    steps = 1000 if _is_small(data) else 100
+    found: list[Tally] = []
     per = frog.chains * frog.iterations
-    ours = compare("random frog, an iteration", data, partial(tally, frog, data), {}, per)
-    # The peer's chain is cut short, so its set-up is not counted. Ours is.
-    peer_seconds = (seconds(partial(peer, steps + 1)) - seconds(partial(peer, 1))) / steps
-    return replace(ours, peer=N4M, peer_seconds=peer_seconds)
+    ours = compare("", data, lambda: found.append(tally(frog, data)), {}, per)
+    size = max(round(found[0]["sum"].sum() / frog.chains), ikpls.COMPONENTS + 1)
+
+    def peer(iterations: int, **sizes: int) -> float:
+        walk = wrapper.RandomFrog(ikpls.COMPONENTS, n_iterations=iterations, **_TEN, **sizes)
+        return seconds(partial(walk.fit, data.spectra, data.reference))
+
+    held = {"initial_size": size, "min_size": size - 1, "max_size": size + 1}
+    for name, sizes in ((f"{N4M}, same size", held), (f"{N4M}, its own sizes", {})):
+        # The peer's chain is cut short, so its set-up is not counted. Ours is.
+        step = (peer(steps + 1, **sizes) - peer(1, **sizes)) / steps
+        task = f"random frog, an iteration on {size} variables"
+        yield replace(ours, task=task, peer=name, peer_seconds=step)
 
 
 def _cars(data: Data) -> Result:
