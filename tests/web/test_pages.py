@@ -209,7 +209,8 @@ def test_the_editor_accepts_exactly_what_the_browser_parses(visit, server):
     page = visit(server).page
     verdicts = """async (text) => {
         const { linesOf } = await import("./web/parts/json-text.js");
-        return [linesOf, JSON.parse].map((read) => { try { return !!read(text) } catch { return false } });
+        const accepts = (read) => { try { return !!read(text) } catch { return false } };
+        return [accepts(linesOf), accepts(JSON.parse)];
     }"""
     pieces = st.sampled_from([*'{}[],:" \n\\', '"b"', "1", "01", "-1.5e3", "true", "nul", "[1]"])
 

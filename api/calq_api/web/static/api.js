@@ -49,7 +49,7 @@ export async function post(path, body = {}, { signal, headers } = {}) {
   return (await send(path, { method: "POST", body: JSON.stringify(body), headers, signal })).json();
 }
 
-// Each of `files` is { name, file }; the name may hold the folders that the file was dropped in.
+// Each of `files` is { name, file }.
 export async function upload(path, files, options = {}, signal = undefined) {
   const body = new FormData();
   for (const { name, file } of files) body.append("file", file, name);

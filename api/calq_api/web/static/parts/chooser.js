@@ -4,6 +4,7 @@ import { schemas } from "../api.js";
 import { action, field, fill, folded, h, notice, select } from "../dom.js";
 import { counted, listing, prose, titled } from "../format.js";
 import { choicesOf } from "../schema.js";
+import { withFoldersZipped } from "./zip.js";
 
 // Calls `chosen` with a list of { name, file }.
 export function dropZone({ title, hint, many = true }, chosen) {
@@ -13,29 +14,41 @@ export function dropZone({ title, hint, many = true }, chosen) {
   const buttons = Object.entries(pickers).map(([label, webkitdirectory]) => {
     const input = h("input", { type: "file", hidden: true, multiple: many, webkitdirectory });
     input.addEventListener("change", () => {
-      offer([...input.files].map((file) => ({ name: file.webkitRelativePath || file.name, file })));
+      offer(
+        [...input.files].map((file) => ({ name: file.name, path: file.webkitRelativePath, file })),
+      );
       input.value = "";
     });
     return [input, h("button", { type: "button", onclick: () => input.click() }, label)];
   });
+  const status = h("div");
   const zone = h(
     "div",
     { class: "drop", role: "group", "aria-label": title },
     h("strong", {}, title),
     hint && h("span", { class: "muted" }, hint),
     h("div", { class: "actions" }, buttons),
+    status,
   );
   zone.addEventListener("dragover", () => zone.classList.add("over"));
   zone.addEventListener("dragleave", () => zone.classList.remove("over"));
-  zone.addEventListener("drop", async ({ dataTransfer }) => {
+  zone.addEventListener("drop", ({ dataTransfer }) => {
     zone.classList.remove("over");
     const items = [...dataTransfer.items].filter((item) => item.kind === "file");
-    offer((await Promise.all(items.map(dropped))).flat());
+    offer(Promise.all(items.map(dropped)).then((lists) => lists.flat()));
   });
 
-  function offer(files) {
-    const data = files.filter(({ name }) => !/\/(\.|~\$|Thumbs\.db$|desktop\.ini$)/.test(name));
-    if (data.length) chosen(data);
+  async function offer(files) {
+    fill(status, h("p", { class: "busy" }, "Gathering the files"));
+    try {
+      const packed = await withFoldersZipped(
+        (await files).filter(({ path }) => !path?.includes("/.")),
+      );
+      fill(status, packed.length === 0 && notice("error", "There is no file in that."));
+      if (packed.length) chosen(packed);
+    } catch (error) {
+      fill(status, notice("error", error.message));
+    }
   }
   return zone;
 }
@@ -48,14 +61,13 @@ function dropped(item) {
 
 async function filesIn(entry) {
   if (entry.isFile) {
-    return [{ name: entry.fullPath.slice(1), file: await new Promise((got) => entry.file(got)) }];
+    const file = await new Promise((got, failed) => entry.file(got, failed));
+    return [{ name: file.name, path: entry.fullPath.slice(1), file }];
   }
   const reader = entry.createReader();
+  const nextBatch = () => new Promise((got, failed) => reader.readEntries(got, failed));
   const entries = [];
-  for (let batch; (batch = await new Promise((got) => reader.readEntries(got))).length;) {
-    entries.push(...batch);
-  }
-  entries.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+  for (let batch; (batch = await nextBatch()).length;) entries.push(...batch);
   return (await Promise.all(entries.map(filesIn))).flat();
 }
 
