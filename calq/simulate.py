@@ -60,7 +60,7 @@ def mixtures(
     replicates
         The rows of each sample at each thickness, each with its own scatter and noise.
     adulterant
-        The largest share of adulterant. Every second sample has a tenth of that or more, which
+        The largest share of adulterant. Half the samples have a tenth of that or more, which
         dilutes its constituents. Adds the columns `adulterant` (the share) and `label`.
     thicknesses
         Each sample is measured in a package of each thickness. Adds the column `thickness`.
@@ -79,7 +79,7 @@ def mixtures(
 
     # A stream for each effect, so that switching one on leaves the others as they were.
     mixing, adulterating, scattering, detecting = default_rng([1, seed]).spawn(4)
-    shares = adulterant * adulterating.uniform(0.1, 1, samples) * (np.arange(samples) % 2)
+    shares = adulterant * adulterating.uniform(0.1, 1, samples) * np.resize([0, 1, 1, 0], samples)
     concentrations = mixing.uniform(0.1, 1, (samples, constituents)) * (1 - shares[:, None])
     layers = np.array(thicknesses if len(thicknesses) else [0], dtype=np.float64)
     sample = np.repeat(np.arange(samples), len(layers) * replicates)

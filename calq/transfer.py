@@ -17,8 +17,8 @@ from calq.arrays import Floats, Ints, State, first_seen_codes
 from calq.cross_validation import justified
 from calq.errors import InputError, RowError, choices
 from calq.method import Method
-from calq.preprocessing.projection import row_products
 from calq.preprocessing.refusals import ROUNDING
+from calq.row_wise import row_products
 
 Predict: TypeAlias = Callable[[Floats], Floats]
 
@@ -74,6 +74,8 @@ class SlopeBias(TransferMethod):
 class DS(TransferMethod):
     """Direct standardisation, from the whole spectrum (Wang, Veltkamp and Kowalski, 1991)."""
 
+    telling = ("components",)
+
     method: Literal["ds"] = "ds"
     components: Annotated[int, Field(ge=0, le=100)] = 2
     """The principal components that predict the difference. 0 removes only its mean."""
@@ -104,6 +106,8 @@ class DS(TransferMethod):
 
 class PDS(TransferMethod):
     """Piecewise direct standardisation, from each point's neighbours (Wang et al., 1991)."""
+
+    telling = ("half_window", "components")
 
     method: Literal["pds"] = "pds"
     half_window: Annotated[int, Field(ge=0, le=100)] = 5

@@ -15,8 +15,9 @@ from calq.arrays import Floats, Mask, State
 from calq.models.lda import LDA
 from calq.models.model import Model, Setting, Tuning
 from calq.models.principal_scores import OnPrincipalScores
-from calq.models.projection import each_row, project
+from calq.models.projection import project
 from calq.problem import Problem, Size
+from calq.row_wise import row_products
 
 
 class Guided(OnPrincipalScores):
@@ -61,7 +62,7 @@ class _Regression(OnPrincipalScores):
         return {"mean": np.array(mean), "slopes": uncorrelated_slopes(scores, problem.reference)}
 
     def predict_scores(self, state: State, scores: Floats) -> Floats:
-        return each_row(scores, state["slopes"]) + state["mean"]
+        return row_products(scores, state["slopes"]) + state["mean"]
 
     def path(self, problem: Problem, grid: Sequence[Setting], spectra: Floats) -> Floats:
         counts = np.array([int(setting["components"]) for setting in grid])

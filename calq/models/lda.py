@@ -8,8 +8,9 @@ import numpy as np
 from calq.arrays import Floats, State
 from calq.models.model import Setting
 from calq.models.principal_scores import OnPrincipalScores
-from calq.models.projection import each_row, project
+from calq.models.projection import project
 from calq.problem import Problem
+from calq.row_wise import row_products
 
 _JITTER = 1e-10  # Keeps the pooled covariance of unit-variance scores invertible.
 
@@ -27,7 +28,7 @@ class LDA(OnPrincipalScores):
         return {"classes": classes, "weights": whitener @ means.T, "offsets": offsets}
 
     def predict_scores(self, state: State, scores: Floats) -> Floats:
-        support = each_row(scores, state["weights"]) + state["offsets"]
+        support = row_products(scores, state["weights"]) + state["offsets"]
         return state["classes"][support.argmax(axis=1)]
 
     def path(self, problem: Problem, grid: Sequence[Setting], spectra: Floats) -> Floats:

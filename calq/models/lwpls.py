@@ -9,8 +9,9 @@ from pydantic import Field
 from calq.arrays import Floats, Ints, State
 from calq.models.latent_scores import latent_scores, seconds_for_scores
 from calq.models.model import Model, Setting
-from calq.models.projection import each_row, in_blocks, project, projection
+from calq.models.projection import project, projection
 from calq.problem import Problem, Size
+from calq.row_wise import in_blocks, row_products
 
 _SCORES = 25
 _COMPONENTS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
@@ -102,7 +103,7 @@ def _paths(table: Floats, scores: Floats, compared: int, sizes: Ints, components
 
     def of_block(rows: Floats) -> Floats:
         placed = rows[:, :compared] / deviations
-        squares = (placed**2).sum(axis=1)[:, None] + lengths - each_row(2 * placed, whitened)
+        squares = (placed**2).sum(axis=1)[:, None] + lengths - row_products(2 * placed, whitened)
         np.maximum(squares, 0, out=squares)
         nearest = np.sort(np.partition(squares, last.max(), axis=1)[:, : last.max() + 1], axis=1)
         return local_pls(table, rows, squares, nearest.take(last, axis=1), components)

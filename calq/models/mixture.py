@@ -3,7 +3,7 @@
 import numpy as np
 
 from calq.arrays import Floats, State
-from calq.models.projection import each_row
+from calq.row_wise import row_products
 
 
 def mixture(weights: Floats, means: Floats, covariances: Floats) -> State:
@@ -26,13 +26,13 @@ def likeliest_class(state: State, scores: Floats) -> Floats:
 
 def conditional_mean(state: State, scores: Floats) -> Floats:
     """Each Gaussian's line (`slopes`, `intercepts`), weighted by its responsibility."""
-    lines = each_row(scores, state["slopes"]) + state["intercepts"]
+    lines = row_products(scores, state["slopes"]) + state["intercepts"]
     return (_responsibilities(state, scores) * lines).sum(axis=1)
 
 
 def _responsibilities(state: State, scores: Floats) -> Floats:
     squares = [
-        (each_row(scores - mean, whitener) ** 2).sum(axis=1)
+        (row_products(scores - mean, whitener) ** 2).sum(axis=1)
         for mean, whitener in zip(state["means"], state["whiteners"], strict=True)
     ]
     log_densities = state["log_heights"] - 0.5 * np.column_stack(squares)

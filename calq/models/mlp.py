@@ -7,9 +7,9 @@ from pydantic import Field
 
 from calq.arrays import Floats, State
 from calq.models.guided import Guided
-from calq.models.projection import each_row
 from calq.models.quiet import quietly
 from calq.problem import Problem, Size
+from calq.row_wise import row_products
 from calq.streams import Purpose
 
 
@@ -53,8 +53,8 @@ class MLP(Guided):
         }
 
     def predict_scores(self, state: State, scores: Floats) -> Floats:
-        hidden = np.tanh(each_row(scores, state["hidden_weights"]) + state["hidden_offsets"])
-        outputs = each_row(hidden, state["output_weights"]) + state["output_offsets"]
+        hidden = np.tanh(row_products(scores, state["hidden_weights"]) + state["hidden_offsets"])
+        outputs = row_products(hidden, state["output_weights"]) + state["output_offsets"]
         if "classes" not in state:
             return outputs[:, 0]
         classes = state["classes"]

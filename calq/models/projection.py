@@ -1,24 +1,9 @@
 """From spectra to the few scores that a model works on."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from calq.arrays import Floats, State
-
-_BLOCK = 1 << 17  # Numbers in a block of rows: it stays in the processor's cache.
-
-
-def each_row(rows: Floats, matrix: Floats) -> Floats:
-    """`rows @ matrix` a row at a time, since BLAS rounds a row differently in each batch."""
-    return (np.ascontiguousarray(rows)[:, None, :] @ matrix)[:, 0]
-
-
-def in_blocks(compute: Callable[[Floats], Floats], rows: Floats, width: int) -> Floats:
-    """`compute(rows)` in bounded memory, where it needs `width` numbers for each row."""
-    step = max(_BLOCK // max(width, 1), 1)
-    starts = range(0, max(len(rows), 1), step)
-    return np.concatenate([compute(rows[start : start + step]) for start in starts])
+from calq.row_wise import in_blocks, row_products
 
 
 def projection(centre: Floats, directions: Floats) -> State:
@@ -31,4 +16,4 @@ def projection(centre: Floats, directions: Floats) -> State:
 def project(state: State, spectra: Floats) -> Floats:
     """Rows × scores."""
     centre, directions = state["centre"], state["directions"]
-    return in_blocks(lambda rows: each_row(rows - centre, directions), spectra, len(centre))
+    return in_blocks(lambda rows: row_products(rows - centre, directions), spectra, len(centre))

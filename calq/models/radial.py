@@ -12,8 +12,9 @@ from pydantic import Field
 from calq.arrays import Floats, State
 from calq.models.latent_scores import latent_scores, seconds_for_scores
 from calq.models.model import Model, Setting
-from calq.models.projection import each_row, in_blocks, project
+from calq.models.projection import project
 from calq.problem import Problem, Size
+from calq.row_wise import in_blocks, row_products
 
 _COMPONENTS = (4, 8, 15, 25)
 
@@ -59,8 +60,8 @@ class Radial(Model):
         lengths = (support**2).sum(axis=0)
 
         def outputs(scores: Floats) -> Floats:
-            squares = (scores**2).sum(axis=1)[:, None] + lengths - each_row(2 * scores, support)
-            return each_row(np.exp(-gamma * squares), state["weights"]) + state["offsets"]
+            squares = (scores**2).sum(axis=1)[:, None] + lengths - row_products(2 * scores, support)
+            return row_products(np.exp(-gamma * squares), state["weights"]) + state["offsets"]
 
         return self.decide(state, in_blocks(outputs, project(state, spectra), len(lengths)))
 

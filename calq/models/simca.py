@@ -10,8 +10,8 @@ from pydantic import Field
 from calq.arrays import Floats, Mask, State
 from calq.models.model import NO_CLASS, Model, Setting, Tuning
 from calq.models.pca import Components, principal_components, seconds_for_components
-from calq.models.projection import each_row, in_blocks
 from calq.problem import Problem, Size
+from calq.row_wise import in_blocks, row_products
 
 _MOST_FREEDOM = 250  # Degrees of freedom, bounded as in DD-SIMCA's own programs.
 _ROUNDING = 1e-14  # A mean residual below this share of the sum of squares is rounding.
@@ -139,7 +139,7 @@ def _distances(pca: Components, spectra: Floats) -> Floats:
 
     def of_block(rows: Floats) -> Floats:
         centred = rows - pca.centre
-        squares = each_row(centred, pca.loadings) ** 2
+        squares = row_products(centred, pca.loadings) ** 2
         total = (centred[:, None, :] @ centred[:, :, None])[:, 0]
         h = np.cumsum(squares / pca.variances, axis=1)
         return np.stack([h, np.maximum(total - np.cumsum(squares, axis=1), 0)], axis=1)

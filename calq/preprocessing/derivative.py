@@ -10,12 +10,14 @@ from pydantic import Field, field_validator, model_validator
 from calq.arrays import Floats, State
 from calq.axis import Axis
 from calq.preprocessing.filter import Filter, repeat_edges
-from calq.preprocessing.projection import row_products
 from calq.preprocessing.refusals import refuse_narrow_bands
+from calq.row_wise import row_products
 
 
 class Difference(Filter):
     """The plain difference between neighbouring points."""
+
+    telling = ("derivative",)
 
     method: Literal["difference"] = "difference"
     derivative: Annotated[int, Field(ge=1, le=2)] = 1
@@ -104,6 +106,8 @@ def _polynomial_fit(window: int, order: int, derivative: int) -> tuple[np.ndarra
 
 class Norris(Filter):
     """The gap-segment derivative: differences of segments' means (Norris and Williams, 1984)."""
+
+    telling = ("derivative",)
 
     method: Literal["norris"] = "norris"
     segment: Annotated[int, Field(ge=1, le=500)] = 5

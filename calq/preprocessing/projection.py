@@ -4,11 +4,7 @@ import numpy as np
 
 from calq.arrays import Floats
 from calq.axis import Axis
-
-
-def row_products(rows: Floats, matrix: Floats) -> Floats:
-    """`rows @ matrix`, a row at a time: one large product rounds a row according to its batch."""
-    return (np.ascontiguousarray(rows)[:, None, :] @ matrix)[:, 0]
+from calq.row_wise import row_products
 
 
 def project_out(spectra: Floats, basis: Floats) -> Floats:

@@ -174,8 +174,16 @@ def test_the_tables_agree_with_the_result():
     assert [float(r["axis"]) for r in read["selection"] if r["selected"] == "True"] == best[
         "variables"
     ]
-    assert len(best["importance"]) == len(done.result["axis"]) == 50
+    assert len(best["importance"]) == len(done.result["axis"]) == 49
     tested = np.array(
         [[r["predicted"], r["reference"]] for r in read["predictions"] if r["set"] == "test"], float
     )
     assert rmse(*tested.T) == pytest.approx(best["rmsep"])
+
+
+@pytest.mark.parametrize("screen", [None, 1])
+def test_the_searchs_error_is_that_of_what_could_win_and_never_the_baselines(screen):
+    poor = [{"method": "ridge", "penalty": 100}]
+    found = outcome(DATA, "c1", split="none", models=poor, screen=screen)
+    assert found["search"]["rmsecv_search"] == found["best"]["rmsecv_nested"]
+    assert found["search"]["rmsecv_search"] > 2 * found["baseline"]["rmsecv_nested"]
