@@ -58,5 +58,7 @@ def _raised(fault: Exception) -> Response:
             return problem(status, str(fault), getattr(fault, "field", None))
     if isinstance(fault, OSError) and fault.errno == errno.ENOSPC:
         return problem(507, DISK_FULL)
+    if isinstance(fault, MemoryError):
+        return problem(503, "The server is short of memory. Try again later, or with less data.")
     log.error("%s %r failed", request.method, request.path, exc_info=fault)
     return problem(500, "The server met an error of its own. Its log has the cause.")

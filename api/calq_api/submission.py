@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from calq_tasks.spec import JobSpec
 
 MOST_SPEC_BYTES = 4 * 2**20
+_PLAN_BYTES_A_SECOND = 3000  # A worker holds a stage's list of shards, which grows with the work.
 
 
 def validate(raw: dict[str, Any]) -> tuple["JobSpec", schemas.Estimate]:
@@ -37,19 +38,20 @@ def validate(raw: dict[str, Any]) -> tuple["JobSpec", schemas.Estimate]:
     except NotFound as unknown:  # The URL is right and the spec is wrong, so this is no 404.
         raise InputError(str(unknown), unknown.field) from None
     needed = estimate(spec, store.inputs)
+    memory = needed.memory + int(_PLAN_BYTES_A_SECOND * needed.seconds)
     if needed.seconds > settings.max_job_seconds:
         raise LimitError(
             f"The job would take about {needed.seconds:,.0f} seconds of one core, and the limit is "
-            f"{settings.max_job_seconds:,g} (CALQ_MAX_JOB_SECONDS). Ask for fewer candidates, "
+            f"{settings.max_job_seconds:,.0f} (CALQ_MAX_JOB_SECONDS). Ask for fewer candidates, "
             "repeats or iterations."
         )
-    if needed.memory > settings.max_job_memory:
+    if memory > settings.max_job_memory:
         raise LimitError(
-            f"The job would need about {ByteSize(needed.memory).human_readable()} of memory, and "
+            f"The job would need about {ByteSize(memory).human_readable()} of memory, and "
             f"the limit is {settings.max_job_memory.human_readable()} (CALQ_MAX_JOB_MEMORY). "
-            "Use fewer rows, a narrower region or fewer candidates."
+            "Use fewer rows, a narrower region or fewer candidates and repeats."
         )
-    return spec, schemas.Estimate(seconds=needed.seconds, memory=needed.memory)
+    return spec, schemas.Estimate(seconds=needed.seconds, memory=memory)
 
 
 def submit(raw: dict[str, Any], user: str, idempotency_key: str | None) -> Job:

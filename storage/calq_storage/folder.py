@@ -7,11 +7,15 @@ import errno
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from secrets import token_hex
+from typing import TypeVar
 
 from calq_storage.faults import StoreDown, StoreFull
+
+T = TypeVar("T")
 
 _ABANDONED_SECONDS = 3600
 
@@ -20,6 +24,7 @@ class Folder:
     def __init__(self, location: str) -> None:
         self.location = os.path.abspath(os.path.expanduser(location))
         self._drafts = self._path("drafts")
+        self._writers = ThreadPoolExecutor(16, thread_name_prefix="calq-disk")
         with self._faults():
             os.makedirs(self.location, mode=0o700, exist_ok=True)
             os.makedirs(self._drafts, exist_ok=True)
@@ -81,22 +86,30 @@ class Folder:
     def _write(
         self, contents: Mapping[str, bytes], publish: Callable[[str, str], None], durable: bool
     ) -> None:
-        changed_folders: set[str] = set()
-        for key, content in contents.items():
+        def write(key: str) -> set[str]:
             draft = f"{self._drafts}/{token_hex(12)}"
             try:
                 with open(draft, "wb") as file:
-                    file.write(content)
+                    file.write(contents[key])
                     if durable:
                         file.flush()
                         os.fsync(file.fileno())
-                changed_folders |= _place(draft, self._path(key), publish)
+                return _place(draft, self._path(key), publish)
             finally:
                 with suppress(FileNotFoundError):
                     os.unlink(draft)
+
+        changed_folders = set().union(*self._together(write, contents))
         if durable and os.name == "posix":  # Windows cannot open a folder, and needs no such sync.
-            for folder in changed_folders:
-                _sync(folder)
+            self._together(_sync, changed_folders)
+
+    def _together(self, action: Callable[[str], T], names: Collection[str]) -> list[T]:
+        """Syncs that wait at the same time share one commit of the file system's journal."""
+        if len(names) == 1:
+            return [action(*names)]
+        started = [self._writers.submit(action, name) for name in names]
+        wait(started)  # Even after a fault, so that no write lands behind the caller's back.
+        return [each.result() for each in started]
 
     def _drop_abandoned_drafts(self) -> None:
         for draft in os.scandir(self._drafts):

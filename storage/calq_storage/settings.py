@@ -59,7 +59,7 @@ class Settings(BaseSettings):
     """The largest request with files."""
     max_json_bytes: ByteSize = ByteSize(64 * 2**20)
     """The largest JSON request for predictions."""
-    max_job_seconds: PositiveFloat = 1e8
+    max_job_seconds: PositiveFloat = 1e7
     """The most estimated work in one job, in seconds on one core."""
     max_job_memory: ByteSize = ByteSize(64 * 2**30)
     """The most estimated memory for one job."""

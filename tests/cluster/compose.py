@@ -14,10 +14,8 @@ from functools import cache
 from pathlib import Path
 from threading import Event, RLock, Thread
 
-import httpx
-
 from tests.needs import ROOT, program
-from tests.servers import Process, answers, free_port, until
+from tests.servers import Process, answers, free_port, loopback_client, until
 
 TOKEN = "a-secret-for-tests-only"
 SECRETS = {
@@ -65,8 +63,7 @@ class Cluster:
         return f"http://127.0.0.1:{self.ports['8000']}"
 
     def client(self):
-        headers = {"Authorization": f"Bearer {TOKEN}"}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+        return loopback_client(self.url, headers={"Authorization": f"Bearer {TOKEN}"})
 
     def add(self, service, name):
         described, home = services()[service], self.folder / name

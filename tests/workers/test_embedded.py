@@ -1,10 +1,12 @@
 """Queue, leases, retries, fairness and cancelling, with a real Celery worker and Dask cluster."""
 
+import gc
 import json
 import time
 from contextlib import contextmanager
 
 import pytest
+from distributed.scheduler import TaskGroup
 
 from calq_storage import Store
 from calq_storage.settings import Settings
@@ -85,6 +87,20 @@ def test_two_workers_and_doubled_messages_run_each_shard_once(store, working):
             first(second(first(job)))
         assert all(numbers(store, job) == list(range(5)) for job in jobs)
     assert set(runs.values()) == {1}
+
+
+def test_dask_keeps_no_record_for_each_job(store, working):
+    def groups():
+        gc.collect()
+        return sum(type(each) is TaskGroup for each in gc.get_objects())
+
+    with working() as submit:
+        numbers(store, submit(scripted_job(["pass"])))
+        before = groups()
+        for seed in range(10):
+            numbers(store, submit(scripted_job(["pass"], seed)))
+            time.sleep(0.05)  # For the scheduler to fall idle.
+        assert groups() <= before
 
 
 def test_only_job_adopts_no_other(store, working):

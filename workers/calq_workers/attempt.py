@@ -2,11 +2,12 @@
 
 import logging
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
 from random import uniform
 from secrets import token_hex
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from distributed import KilledWorker
 from pydantic_core import to_json
@@ -16,13 +17,18 @@ from calq.version import __version__
 from calq_storage import Store
 from calq_storage.faults import StoreDown
 from calq_storage.records import Job, Outcome
+from calq_storage.results import Results
 from calq_workers.fan_out import DaskFanOut
 from calq_workers.faults import DaskDown, Misconfigured, Stopped
 from calq_workers.lease import Holding
 
+if TYPE_CHECKING:
+    from calq_tasks.finished import Finished
+
 log = logging.getLogger(__name__)
 
 _LONGEST_BACK_OFF = 30
+_WRITERS = 8
 
 
 def attempt(store: Store, holding: Holding, fan_out: DaskFanOut) -> None:
@@ -57,7 +63,6 @@ def fail(store: Store, holding: Holding, error: str) -> None:
 
 
 def _succeed(store: Store, holding: Holding, fan_out: DaskFanOut) -> None:
-    from calq.model_file import SavedModel
     from calq_tasks.job import run_job
     from calq_tasks.spec import JobSpec
 
@@ -65,25 +70,29 @@ def _succeed(store: Store, holding: Holding, fan_out: DaskFanOut) -> None:
     _require_version(job)
     finished = run_job(JobSpec.model_validate(job.spec), store.inputs, fan_out)
     holding.verify()
-    for model_id, content in finished.models.items():
-        store.models.add(model_id, SavedModel.from_bytes(content).summary(), content.__bytes__)
     results = store.results(job.id, f"{holding.lease.number}-{token_hex(4)}")
-    progress = holding.meter.progress.model_copy(update={"fraction": 1.0, "seconds_left": 0.0})
-    names = list(finished.artifacts)
     try:
-        results.write(to_json(finished.result, inf_nan_mode="null"), finished.artifacts)
+        _keep(store, results, finished)
     except StoreDown:
         results.discard()  # On a full disk, each retry would otherwise take what was freed.
         raise
-    if not _end(
-        store,
-        holding,
-        state="succeeded",
-        progress=progress,
-        attempt=results.attempt,
-        artifacts=names,
-    ):
+    progress = holding.meter.progress.model_copy(update={"fraction": 1.0, "seconds_left": 0.0})
+    made = {"attempt": results.attempt, "artifacts": list(finished.artifacts)}
+    if not _end(store, holding, state="succeeded", progress=progress, **made):
         results.discard()
+
+
+def _keep(store: Store, results: Results, finished: "Finished") -> None:
+    """Models are written beside the result, since each write is mostly waiting."""
+    from calq.model_file import SavedModel
+
+    def keep_model(model_id: str, content: bytes) -> None:
+        store.models.add(model_id, SavedModel.from_bytes(content).summary(), lambda: content)
+
+    with ThreadPoolExecutor(_WRITERS) as writers:
+        models = writers.map(keep_model, finished.models, finished.models.values())
+        results.write(to_json(finished.result, inf_nan_mode="null"), finished.artifacts)
+        list(models)
 
 
 def _require_version(job: Job) -> None:

@@ -36,6 +36,7 @@ class Broker:
         self.app.conf.update(
             accept_content=["json"],
             task_ignore_result=True,
+            result_backend_thread_safe=True,  # Or each thread would look for a backend of its own.
             worker_enable_remote_control=False,
             worker_hijack_root_logger=False,
             # No limit: a message that waits at a busy worker is overtaken by an idle one's sweep.

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from threading import Event
 
-from distributed import Client
+from distributed import Client, Future
 
 log = logging.getLogger(__name__)
 
+TASK_GROUP = "calq"
 _PATIENCE_SECONDS = 30
 
 
@@ -18,6 +19,7 @@ class Cluster:
         self.client: Client | None = None
         self.threads = 0
         self._complained = False
+        self._anchor: Future | None = None
 
     def watch(self, stopping: Event, on_connect: Callable[[], None]) -> None:
         while not stopping.wait(1):
@@ -28,8 +30,7 @@ class Cluster:
 
     def refresh(self) -> None:
         try:
-            client = self.client or Client(self.address, timeout=5, set_as_default=False)
-            self.client = client
+            client = self.client = self.client or self._connect()
             if client.status != "running":
                 raise ConnectionError("the connection was lost")
             self.threads = sum(client.nthreads(callback_timeout=_PATIENCE_SECONDS).values())
@@ -42,6 +43,15 @@ class Cluster:
             if self._complained:
                 log.info("The Dask scheduler at %s is up.", self.address)
             self._complained = False
+
+    def _connect(self) -> Client:
+        client = Client(self.address, timeout=5, set_as_default=False)
+        # Dask batches a client's messages for 10 ms, which every stage of a job would wait for.
+        client.scheduler_comm.interval = 0.001
+        # A scheduler keeps a record of every group of tasks that it has seen, for ever, and starts
+        # a new group whenever the last has emptied. This task keeps calq's one group alive.
+        self._anchor = client.submit(int, key=(TASK_GROUP, client.id))
+        return client
 
     def close(self) -> None:
         client, self.client = self.client, None

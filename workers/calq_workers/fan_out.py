@@ -13,7 +13,7 @@ from calq.errors import InputError
 from calq.packing import unpack
 from calq_storage import Store
 from calq_tasks.units import Output, Shard, Unit, shards
-from calq_workers.cluster import Cluster
+from calq_workers.cluster import TASK_GROUP, Cluster
 from calq_workers.faults import DaskDown, Misconfigured
 from calq_workers.lease import Holding
 from calq_workers.remote import run_shard
@@ -97,7 +97,7 @@ class DaskFanOut:
                 future = self._client.submit(  # type: ignore[union-attr]
                     run_shard,
                     *arguments,
-                    key=("calq", job.id, attempt, self._sent),
+                    key=(TASK_GROUP, job.id, attempt, self._sent),
                     priority=self._priority,
                     fifo_timeout=0,
                 )

@@ -26,6 +26,10 @@ _CONFIG = {
     # Both insist on an HTTP port. It is on loopback, and serves nothing.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    # Nobody looks at its diagnostics, which cost time even while it idles.
+    "distributed.admin.low-level-log-length": 0,
+    "distributed.admin.system-monitor.interval": "10s",
+    "distributed.admin.tick.interval": "500ms",
     "distributed.worker.profile.enabled": False,
     "distributed.scheduler.work-stealing": False,
     "distributed.scheduler.active-memory-manager.start": False,
