@@ -2,6 +2,8 @@ import re
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from calq_api import schemas
+from calq_tasks.schema import spec_schema
 from tests.api.calls import refusal, submit
 
 
@@ -26,6 +28,10 @@ def test_metrics_count_jobs_and_requests(idle_api):
     assert (samples["calq_jobs_unfinished",], samples["calq_workers",]) == (1, 0)
     assert samples["calq_http_request_seconds_count", "jobs.submit_job", "202"] == 1
     assert samples["calq_http_request_seconds_count", "unknown", "404"] == 1
+
+
+def test_no_schema_of_the_api_shares_its_name_with_one_of_a_spec():
+    assert not spec_schema()["$defs"].keys() & vars(schemas).keys()
 
 
 def test_the_docs_page_needs_no_other_server(idle_api):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from threading import Event
 
+import dask.config
 from distributed import Client, Future
 
 log = logging.getLogger(__name__)
@@ -45,7 +46,9 @@ class Cluster:
             self._complained = False
 
     def _connect(self) -> Client:
-        client = Client(self.address, timeout=5, set_as_default=False)
+        # That log would keep the last thousand shards in memory.
+        with dask.config.set({"distributed.admin.low-level-log-length": 0}):
+            client = Client(self.address, timeout=5, set_as_default=False)
         # Dask batches a client's messages for 10 ms, which every stage of a job would wait for.
         client.scheduler_comm.interval = 0.001
         # A scheduler keeps a record of every group of tasks that it has seen, for ever, and starts
