@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calq.arrays import Floats
+from calq.arrays import Floats, Ints
 from calq.models.model import NO_CLASS
 
 
-def ratio(top: float, bottom: float) -> float | None:
+def ratio(top: float | Floats, bottom: float | Floats) -> float | None:
     return float(top / bottom) if bottom > 0 else None
 
 
@@ -67,7 +67,9 @@ def expected_classes(reference: Floats, trained: int) -> Floats:
     return np.where(reference < trained, reference, NO_CLASS)
 
 
-def confusion_counts(predicted: Floats, reference: Floats, classes: int, trained: int) -> Floats:
+def confusion_counts(
+    predicted: Floats, reference: Floats | Ints, classes: int, trained: int
+) -> Floats:
     """True classes × predicted ones, with a last column for rows that no class accepted."""
     counts = np.zeros((classes, trained + 1))
     np.add.at(counts, (reference.astype(int), predicted.astype(int)), 1)

@@ -1,5 +1,7 @@
 """What every method in a spec is: a name and parameters, declared once."""
 
+from typing import ClassVar
+
 from pydantic import BaseModel, ConfigDict
 
 
@@ -19,6 +21,8 @@ class Method(Declared):
     """A subclass narrows `method` to its name, as in `method: Literal["snv"] = "snv"`."""
 
     method: str
+    telling: ClassVar[tuple[str, ...]] = ()
+    """The parameters that a description needs even at their defaults."""
 
     @classmethod
     def spec_name(cls) -> str:
@@ -27,5 +31,6 @@ class Method(Declared):
     def describe(self) -> str:
         """The name with the parameters that differ from their defaults."""
         changed = self.model_dump(exclude_defaults=True, exclude={"method"})
-        parameters = ", ".join(f"{name}={value}" for name, value in changed.items())
+        shown = [name for name in type(self).model_fields if name in (*changed, *self.telling)]
+        parameters = ", ".join(f"{name}={getattr(self, name)}" for name in shown)
         return f"{self.method}({parameters})" if parameters else self.method

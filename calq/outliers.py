@@ -7,11 +7,11 @@ import numpy as np
 from calq.arrays import Floats
 from calq.models.pca import principal_components
 from calq.problem import Problem
+from calq.row_wise import in_blocks, row_products
 
 _MOST_COMPONENTS = 10
 _MOST_ROWS = 500  # Ten components and two limits gain nothing from more.
 _FOLDS = 4
-_BLOCK_CELLS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,15 +26,15 @@ class Domain:
 
     def distances(self, spectra: Floats) -> tuple[Floats, Floats]:
         """Each row's T² and Q."""
-        t2, q = np.empty(len(spectra)), np.empty(len(spectra))
-        step = max(1, _BLOCK_CELLS // spectra.shape[1])
-        for start in range(0, len(spectra), step):
-            rows = slice(start, start + step)
-            residuals = spectra[rows] - self.centre
-            scores = residuals @ self.loadings
-            residuals -= scores @ self.loadings.T
-            t2[rows] = np.sum(scores**2 / self.variances, axis=1)
-            q[rows] = np.einsum("ij,ij->i", residuals, residuals)
+
+        def of_block(rows: Floats) -> Floats:
+            residuals = rows - self.centre
+            scores = row_products(residuals, self.loadings)
+            residuals -= row_products(scores, self.loadings.T)
+            t2 = np.vecdot(scores, scores / self.variances)
+            return np.column_stack([t2, np.vecdot(residuals, residuals)])
+
+        t2, q = in_blocks(of_block, spectra, len(self.centre)).T
         return t2, q
 
 

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from calq.arrays import Floats, Mask, first_seen_codes
+from calq.arrays import Floats, Mask, first_seen_codes, mean_by_group
 from calq.dataset import Dataset, name_key
 from calq.errors import InputError, RowError, listing
 from calq.figures import ClassFigures, confusion_counts
 from calq.models.model import NO_CLASS
 from calq.regridding import regrid
-from calq.splits import mean_by_group
 from calq.streams import Purpose, Streams
 from calq.validation import validate
 
@@ -109,6 +108,8 @@ class Predictions:
 
     def notes(self) -> list[str]:
         notes = []
+        if self.model.provenance.get("predictive") is False:
+            notes.append("This model was no better than a guess when it was made. Do not use it.")
         if self.interpolated:
             notes.append(
                 f"The spectra were interpolated from their {self.dataset.points} points "
@@ -121,7 +122,7 @@ class Predictions:
             )
         if self.reference is not None and not self.model.classes:
             cells = self.dataset.columns[self.dataset.column_name(self.model.target)].cells
-            unread = [row for row in np.flatnonzero(np.isnan(self.reference)) if cells[row]]
+            unread = [int(row) for row in np.flatnonzero(np.isnan(self.reference)) if cells[row]]
             if unread:
                 notes.append(
                     "Left out of the validation, since the reference is not a number: "

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from calq.arrays import Floats, Ints, Mask
+from calq.arrays import Floats, Ints, Mask, mean_by_group
 from calq.errors import LimitError
 from calq.method import Method
 from calq.problem import Problem
@@ -132,13 +132,6 @@ class NoSplit(Method):
 
 
 SPLITS = (Ranking, Alternate, Random, KennardStone, SPXY, ColumnSplit, NoSplit)
-
-
-def mean_by_group(rows: Floats, groups: Ints) -> Floats:
-    """One row for each group: the mean of its rows."""
-    counts = np.bincount(groups)
-    sums = np.add.reduceat(rows[np.argsort(groups, kind="stable")], np.cumsum(counts) - counts)
-    return (sums.T / counts).T
 
 
 def farthest_first(spaces: list[Floats], count: int) -> list[int]:

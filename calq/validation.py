@@ -9,9 +9,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import fdtrc, stdtr
 
-from calq.arrays import Floats, Ints, first_seen_codes
+from calq.arrays import Floats, Ints, first_seen_codes, sum_by_group
 from calq.figures import RegressionFigures
-from calq.splits import mean_by_group
 
 LEVEL = 0.05
 _RESAMPLES = 2000
@@ -42,12 +41,12 @@ def validate(
     report = {"rows": len(reference), "samples": samples, "rmsep": figures.pop("rmse"), **figures}
     if samples < 3:
         return report | dict.fromkeys(("rmsep_interval", "bias_test", "slope_test", "sep_test"))
-    x, y = mean_by_group(predicted, groups), mean_by_group(reference, groups)
-    squares = np.bincount(groups, (predicted - reference) ** 2)
+    errors = predicted - reference
+    squares = sum_by_group(errors**2, groups)
     return report | {
         "rmsep_interval": np.sqrt(mean_interval(squares, np.bincount(groups), rng)).tolist(),
-        "bias_test": _t_test(np.mean(x - y), np.std(x - y, ddof=1) / samples**0.5, samples - 1),
-        "slope_test": _slope_test(x, y),
+        "bias_test": _t_test(errors.mean(), errors.std() / (samples - 1) ** 0.5, samples - 1),
+        "slope_test": _slope_test(predicted, reference, samples),
         "sep_test": _sep_test(figures["sep"], samples, *expected),
     }
 
@@ -63,12 +62,12 @@ def _t_test(difference: float, standard_error: float, freedom: int) -> dict[str,
     return _outcome(t, 2 * stdtr(freedom, -abs(t)))
 
 
-def _slope_test(predicted: Floats, reference: Floats) -> dict[str, Any] | None:
+def _slope_test(predicted: Floats, reference: Floats, samples: int) -> dict[str, Any] | None:
     """Does the slope of reference on predicted differ from 1?"""
     if not np.ptp(predicted):
         return None
     x, y = predicted - predicted.mean(), reference - reference.mean()
-    slope, freedom = x @ y / (x @ x), len(x) - 2
+    slope, freedom = x @ y / (x @ x), samples - 2
     return _t_test(slope - 1, np.sqrt(np.sum((y - slope * x) ** 2) / freedom / (x @ x)), freedom)
 
 

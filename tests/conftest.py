@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.needs import shared_folder
+from tests.needs import program, shared_folder
 
 settings.register_profile(
     "seeded",
@@ -25,3 +25,22 @@ for name in [name for name in os.environ if name.startswith(("CALQ_", "AWS_"))]:
 def shared():
     """The folder of public data, files and reference values."""
     return shared_folder()
+
+
+QUIET = [
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    executable = program("chromium")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=120_000)  # A first job waits for the kernels to compile.
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=QUIET)

@@ -220,14 +220,9 @@ class Client:
 
 
 def best_models(result: Document) -> dict[str, str]:
-    """Each target's best model; of a robustness job, the design whose worst level is best."""
-    ids = {}
-    for name, target in result["targets"].items():
-        designs = target.get("designs")
-        best = min(designs, key=lambda design: design["worst"]) if designs else target.get("best")
-        if best and best["model_id"]:
-            ids[name] = best["model_id"]
-    return ids
+    """The id of each target's best model."""
+    targets = result["targets"].items()
+    return {name: target["best"]["model_id"] for name, target in targets if "best" in target}
 
 
 def _id(named: Named) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from calq.arrays import Floats, Ints
+from calq.arrays import Floats, Ints, sum_by_group
 from calq.figures import expected_classes
 from calq.models.model import loss
 from calq.streams import Purpose, Streams
@@ -35,8 +35,8 @@ class Assessment:
 
     @cached_property
     def own_losses(self) -> Floats:
-        """Each calibration sample's loss when the choice among all that was tried is redone."""
-        losses = np.array([trial.sample_losses for trial in self.study.final.trials.values()])
+        """Each calibration sample's loss when the choice of a winner is redone."""
+        losses = np.array([self.study.final.trials[c].sample_losses for c in self.study.eligible])
         return search_losses(losses, self._rng(0))
 
     @cached_property
@@ -46,7 +46,7 @@ class Assessment:
             row["winner"] = self.study.winner(board).name
         return {
             **figures,
-            "tried": len(self.study.final.trials),
+            "tried": len(self.study.eligible),
             "error_search" if rows.trained else "rmsecv_search": mean_error(self.own_losses, rows),
         }
 
@@ -127,7 +127,7 @@ def _test_losses(trials: list[Trial]) -> Floats:
     predicted, reference, groups = _pooled(trials)
     trained = trials[0].rows.trained
     expected = expected_classes(reference, trained) if trained else reference
-    return np.bincount(groups, loss(predicted, expected, trained))
+    return sum_by_group(loss(predicted, expected, trained), groups)
 
 
 def _beats_chance(losses: Floats, groups: Ints, reference: Floats) -> bool | None:

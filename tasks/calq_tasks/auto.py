@@ -17,7 +17,7 @@ from calq_tasks.trials import Trial
 
 WORK = {"quick": 8.0, "standard": 80.0, "thorough": 800.0}
 """For each target and split, in the estimated core-seconds of the methods' `cost`."""
-_BREADTH = {"quick": 1, "standard": 4, "thorough": 12}
+_BREADTH = {"quick": 1, "standard": 6, "thorough": 16}
 """How many of a round's leaders the next round builds on."""
 
 

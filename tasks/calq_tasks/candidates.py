@@ -47,9 +47,7 @@ class Candidate:
         }
 
     def selection_cost(self, size: Size) -> float:
-        return self.selector.run_count() * self.selector.cost(size) + combining_cost(
-            self.selector, size
-        )
+        return self.selector.run_count() * self.selector.cost(size)
 
     def model_cost(self, size: Size, variables: int | None = None) -> float:
         """Before the selector has run, it is taken to keep a fifth of the variables."""
@@ -58,11 +56,6 @@ class Candidate:
         refits = size.fits if any(step.learns for step in self.steps) else 0
         preparing = sum(step.cost(size) for step in self.steps) * (1 + refits)
         return 3e-4 * (1 + refits) + preparing + self.model.cost(replace(size, points=variables))
-
-
-def combining_cost(selector: Selector, size: Size) -> float:
-    """Choosing how many variables to keep takes about four full cross-validations."""
-    return 4 * PLS().cost(size) if selector.run_count() else 0.0
 
 
 def chain_name(steps: Steps) -> str:
@@ -78,7 +71,9 @@ def baseline(spec: JobSpec, rows: Rows) -> Candidate:
     plain = PLSDA if rows.trained else PLS
     own = [model for model in spec.models or () if isinstance(model, PLS | PLSDA)]
     if own:
-        model: Model = max(own, key=lambda each: each.components or each.max_components)
+        widest = max(own, key=lambda each: each.components or each.max_components)
+        cap = widest.components or widest.max_components
+        model: Model = plain(max_components=cap, rule=widest.rule)
     else:
         model = plain(max_components=AUTO_COMPONENTS) if spec.budget else plain()
     return Candidate((), KeepAll(), model)

@@ -1,12 +1,13 @@
 """What the recipe `auto` may try, most promising first: a budget cuts the lists from the end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from calq.dataset import Dataset
 from calq.errors import InputError
-from calq.models import MODELS
+from calq.models import LDA, LWPLS, SVM, SVR, GaussianProcess, Ridge
 from calq.models.model import Model
 from calq.preprocessing import (
     EMSC,
@@ -22,31 +23,27 @@ from calq.preprocessing import (
     WaveletDenoise,
 )
 from calq.preprocessing.step import Step
-from calq.selection import SELECTORS, KeepAll
+from calq.selection import CARS, MCUVE, SPA, VIP, IntervalPLS, KeepAll, RandomFrog
 from calq.selection.selector import Selector
 from calq_tasks.candidates import Candidate
 from calq_tasks.rows import Rows
 from calq_tasks.spec import Budget
 from calq_tasks.views import Steps
 
-_SELECTORS: dict[Budget, list[tuple[str, dict]]] = {
-    "quick": [("cars", {"runs": 10}), ("interval_pls", {})],
-    "standard": [
-        ("cars", {"runs": 25}),
-        ("interval_pls", {}),
-        ("mc_uve", {"runs": 2}),
-        ("vip", {}),
-    ],
-    "thorough": [
-        ("cars", {}),
-        ("interval_pls", {}),
-        ("mc_uve", {"runs": 5}),
-        ("vip", {}),
-        ("random_frog", {"chains": 10}),
-        ("spa", {}),
-    ],
+T = TypeVar("T")
+
+_SELECTORS: dict[Budget, list[Selector]] = {
+    "quick": [CARS(runs=10), IntervalPLS()],
+    "standard": [CARS(), IntervalPLS(), IntervalPLS(intervals=40), MCUVE(runs=2), VIP()],
 }
-_OTHER_MODELS = ("gaussian_process", "lwpls", "svr", "ridge", "lda", "svm")
+_SELECTORS["thorough"] = [
+    *_SELECTORS["standard"],
+    IntervalPLS(intervals=10),
+    IntervalPLS(direction="backward"),
+    RandomFrog(chains=20),
+    SPA(),
+]
+_OTHER_MODELS: list[Model] = [GaussianProcess(), LWPLS(), Ridge(), SVR(), LDA(), SVM()]
 
 
 def chains(dataset: Dataset, rows: Rows, budget: Budget) -> list[Steps]:
@@ -72,7 +69,7 @@ def chains(dataset: Dataset, rows: Rows, budget: Budget) -> list[Steps]:
     return [
         chain
         for chain in dict.fromkeys(found)
-        if all(not isinstance(step, unusable) and _fits(step, rows) for step in chain)
+        if all(not isinstance(step, unusable) and _passes(step.check, rows.axis) for step in chain)
     ]
 
 
@@ -98,41 +95,28 @@ def _measured(rows: Rows) -> list[slice]:
     return [slice(kept[band.start], kept[band.stop - 1] + 1) for band in rows.axis.bands]
 
 
-def _fits(step: Step, rows: Rows) -> bool:
+def _passes(check: Callable[[T], None], subject: T) -> bool:
     try:
-        step.check(rows.axis)
+        check(subject)
     except InputError:
         return False
     return True
 
 
 def selectors(rows: Rows, budget: Budget) -> list[Selector]:
-    known = {selector.spec_name(): selector for selector in SELECTORS}
-    found: list[Selector] = [KeepAll()]
-    for name, parameters in _SELECTORS[budget] if rows.trained != 1 else ():
-        if name not in known:
-            continue
-        selector = known[name](**parameters)
-        try:
-            selector.check(min(rows.sizes, key=lambda size: size.rows))
-        except InputError:
-            continue
-        found.append(selector)
-    return found
+    smallest = min(rows.sizes, key=lambda size: size.rows)
+    listed = _SELECTORS[budget] if rows.trained != 1 else []
+    return [KeepAll(), *(selector for selector in listed if _passes(selector.check, smallest))]
 
 
 def models(rows: Rows, plain: Model) -> list[Model]:
-    if rows.trained == 1:
-        return [plain]
-    known = {model.spec_name(): model for model in MODELS}
     suited = [
-        model()
-        for model in map(known.get, _OTHER_MODELS)
-        if model
-        and (model.classifies if rows.trained else model.regresses)
-        and len(rows.numbers) <= (model.max_rows or len(rows.numbers))
+        model
+        for model in _OTHER_MODELS
+        if (model.classifies if rows.trained else model.regresses)
+        and len(rows.calibration_groups) <= (model.max_rows or len(rows.numbers))
     ]
-    return [plain, *suited]
+    return [plain] if rows.trained == 1 else [plain, *suited]
 
 
 def varied(ranked: Sequence[Candidate]) -> list[Candidate]:

@@ -67,7 +67,7 @@ def _completed(given: dict[str, Any], first: JobSpec, dataset: Dataset) -> dict[
     names = [dataset.column_name(name, f"targets[{i}]") for i, name in enumerate(first.targets)]
     kind = given.get("kind")
     categorical = _categorical(kind, names, dataset)
-    document = {"kind": "classification" if categorical else "calibration"}
+    document: dict[str, Any] = {"kind": "classification" if categorical else "calibration"}
 
     searched = kind in (None, "calibration", "classification") and "factor" not in given
     automatic = "budget" in given or (searched and given.keys().isdisjoint(SWEPT))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from calq.arrays import Floats, Ints, Mask, first_seen_codes
+from calq.arrays import Floats, Ints, Mask, first_seen_codes, mean_by_group
 from calq.axis import Axis
 from calq.cross_validation import venetian_folds
 from calq.dataset import Dataset, label, name_key
@@ -14,7 +14,7 @@ from calq.errors import InputError, choices
 from calq.method import Declared
 from calq.methods import AnyCrossValidation, AnySplit
 from calq.problem import Problem, Size
-from calq.splits import ColumnSplit, DistanceSplit, NoSplit, mean_by_group
+from calq.splits import ColumnSplit, DistanceSplit, NoSplit
 from calq.streams import Streams
 from calq_tasks.spec import Cell, Where
 

@@ -1,7 +1,7 @@
 """The model files of a job's leading candidates."""
 
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
@@ -35,22 +35,22 @@ class Saved:
     files: dict[str, bytes]
     ids: dict[tuple[Study, Candidate], str]
     details: dict[Study, Output]
-    """What `Finish` found of each study's best candidate."""
+    """What `Finish` found of each study's best candidate, with the leading `distances`."""
 
 
 def save_models(
-    spec: JobSpec, wanted: Mapping[Study, Sequence[Candidate]], fan_out: FanOut
+    spec: JobSpec, wanted: Mapping[tuple[Study, Candidate], dict[str, Any]], fan_out: FanOut
 ) -> Saved:
-    tasks = [(study, each) for study, chosen in wanted.items() for each in dict.fromkeys(chosen)]
+    """`wanted` has, for each model, what its provenance says of its place in the job."""
+    tasks = list(wanted)
     saved, origin = Saved({}, {}, {}), provenance(spec)
     finished = fan_out("saving models", [_finish_unit(*task) for task in tasks])
     for (study, candidate), output in zip(tasks, finished, strict=True):
-        about = origin | {"candidate": candidate.name}
+        about = origin | {"candidate": candidate.name} | wanted[study, candidate]
         model = replace(SavedModel.from_document(output["model"]), provenance=about)
         saved.files[model.id] = model.to_bytes()
         saved.ids[study, candidate] = model.id
-        if "details" in output:
-            saved.details[study] = output["details"]
+        saved.details[study] = output["details"] | saved.details.get(study, {})
     return saved
 
 

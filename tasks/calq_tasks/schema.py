@@ -23,7 +23,7 @@ def spec_schema(ref_template: str = "#/$defs/{model}") -> dict[str, Any]:
 
 
 def _or_sweep(parameter: dict[str, Any]) -> dict[str, Any]:
-    about = {
+    about: dict[str, Any] = {
         key: parameter.pop(key) for key in ("title", "description", "default") if key in parameter
     }
     sweep = {

@@ -1,6 +1,7 @@
 """A candidate's entry in a result: what it is, and its figures over the splits."""
 
 from dataclasses import asdict
+from statistics import harmonic_mean
 from typing import Any
 
 import numpy as np
@@ -104,7 +105,9 @@ def _spread(name: str, figures: list[float | None]) -> dict[str, float] | None:
     else:
         worst = max(values, key=lambda value: abs(value - _IDEAL.get(name, 0.0)))
     deviation = float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
-    return {"mean": sum(values) / len(values), "sd": deviation, "worst": worst}
+    # A plain mean of RPDs would be ruled by the luckiest splits.
+    mean = harmonic_mean(values) if name == "rpd" else sum(values) / len(values)
+    return {"mean": float(mean), "sd": deviation, "worst": worst}
 
 
 def _components(trial: Trial) -> int | None:

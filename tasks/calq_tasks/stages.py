@@ -116,21 +116,22 @@ class Finish(_OnVariables):
             example=rows.axis.cut(spectra[calibrated[:1]]),
             provenance={},
         )
+        diagnosed = [
+            self.model.diagnose(saved.state, part.take(columns, axis=1))
+            for part in (problem.spectra, prepared.held_out)
+            if len(part) and rows.classes
+        ]
+        distances = [found["distances"] for found in diagnosed if "distances" in found]
+        details: Output = {"distances": np.concatenate(distances)} if distances else {}
         if not self.detailed:
-            return {"model": saved.to_document()}
+            return {"model": saved.to_document(), "details": details}
         test_t2, test_q = domain.distances(prepared.held_out)
         shown = plotted_rows(problem.reference)
-        diagnosed = [
-            self.model.diagnose(saved.state, part.take(columns, axis=1)).get("distances")
-            for part in (problem.spectra, prepared.held_out)
-            if len(part)
-        ]
-        details = {
+        details |= {
             "t2": np.concatenate([t2, test_t2]),
             "q": np.concatenate([q, test_q]),
             "t2_limit": domain.t2_limit,
             "q_limit": domain.q_limit,
-            "distances": None if diagnosed[0] is None else np.concatenate(diagnosed),
             "spectra": rows.axis.cut(spectra[calibrated[shown]]),
             "treated": problem.spectra[shown],
             "spectra_reference": problem.reference[shown],

@@ -9,7 +9,7 @@ from calq.splits import NoSplit
 from calq_tasks.auto import automatic, simplest_of_the_best
 from calq_tasks.candidates import Candidate, baseline
 from calq_tasks.rows import Partition
-from calq_tasks.search import Score, Search, run_searches, sweep
+from calq_tasks.search import Score, Search, run_searches, screeners, sweep
 from calq_tasks.spec import JobSpec
 from calq_tasks.trials import Board, evaluate
 from calq_tasks.units import FanOut
@@ -68,6 +68,14 @@ class Study:
         """The board's own winner, which none of its test rows has a say in."""
         ranked = self.contenders[board]
         return simplest_of_the_best(ranked, board.trials) if self.spec.budget else ranked[0]
+
+    @cached_property
+    def eligible(self) -> list[Candidate]:
+        """All that could have won, which includes the chains that screening dropped."""
+        contenders, screened = self.contenders[self.final], screeners(self.spec, self.plain)
+        if self.spec.budget or set(contenders).isdisjoint(screened):
+            return contenders
+        return list(dict.fromkeys([*contenders, *screened]))
 
     @cached_property
     def reported(self) -> list[Candidate]:

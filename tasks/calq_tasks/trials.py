@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from calq.arrays import Floats
+from calq.arrays import Floats, sum_by_group
 from calq.models.model import loss
 from calq.packing import pack
 from calq.selection.selector import Selector, add_tallies
-from calq_tasks.candidates import Candidate, combining_cost
+from calq_tasks.candidates import Candidate
 from calq_tasks.rows import OUTER_FOLDS, Rows
 from calq_tasks.stages import Choice, Fit, SelectorRuns
 from calq_tasks.units import FanOut, Output, Unit
@@ -41,7 +41,7 @@ class Trial:
     def sample_losses(self) -> Floats:
         reference = self.rows.reference[self.rows.calibration]
         losses = loss(self.out_of_fold, reference, self.rows.trained)
-        return np.bincount(self.rows.calibration_groups, losses)
+        return sum_by_group(losses, self.rows.calibration_groups)
 
     @cached_property
     def nested(self) -> float:
@@ -98,11 +98,9 @@ def select(
     choices = []
     for board, steps, selector, fold, blocks in tasks:
         size, total = board.rows.sizes[fold], None
-        cost = combining_cost(selector, size)
+        cost = len(blocks[0]) * selector.cost(size)  # Choosing costs about as much as one unit.
         if len(blocks) > 1:
             total = pack(add_tallies(islice(tallies, len(blocks))))
-        else:
-            cost += selector.run_count() * selector.cost(size)
         view = board.views[fold]
         choices.append(Choice(view=view, steps=steps, selector=selector, total=total, cost=cost))
     next(tallies, None)  # Lets the stage end before the next begins.

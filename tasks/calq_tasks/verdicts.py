@@ -107,13 +107,19 @@ def row_notes(name: str, rows: Entry) -> list[str]:
     return notes
 
 
+def few_tested(samples: int) -> list[str]:
+    few = 0 < samples < _FEW_TEST_SAMPLES
+    return [f"A test set of {counted(samples, 'sample')} gives rough figures."] if few else []
+
+
 def notes(study: Study, target: Entry) -> list[str]:
     rows, validation = target["rows"], target["validation"] or {}
     notes = row_notes(study.partition.target, rows)
     if suspects := list(dict.fromkeys(suspect["sample"] for suspect in target["suspects"])):
         notes.append(
             "Calibration samples that stand out, and are still in the model: "
-            f"{listing(suspects, 6)}. Check them; `exclude` leaves samples out."
+            f"{', '.join(suspects[:6])}{' and others' if suspects[6:] else ''}. "
+            "Check them; `exclude` leaves samples out."
         )
     for figure, finding in {
         "bias": "The test set's bias differs significantly from 0.",
@@ -122,19 +128,18 @@ def notes(study: Study, target: Entry) -> list[str]:
     }.items():
         if (validation.get(f"{figure}_test") or {}).get("significant"):
             notes.append(finding)
-    if 0 < validation.get("samples", 0) < _FEW_TEST_SAMPLES:
-        notes.append(
-            f"A test set of {counted(validation['samples'], 'sample')} gives rough figures."
-        )
+    notes += few_tested(validation.get("samples", 0))
     if "classes" not in target and rows["calibration"] < _SAMPLES_FOR_AN_INTERVAL:
         notes.append("With so few calibration rows, prediction intervals cover less than 95 %.")
     return notes
 
 
 def of_selection(target: Entry, points: int) -> str:
-    kept = [f"{each['name']} keeps {len(each['variables'])}" for each in target["candidates"]]
+    sizes = sorted(len(each["variables"]) for each in target["candidates"])
+    kept = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else f"from {sizes[0]:,} to {sizes[-1]:,}"
+    who = "The selector keeps" if len(sizes) == 1 else f"The {len(sizes):,} selections keep"
     return (
-        f"Of {points:,} variables, {listing(kept, 4)}. A selector's own RMSECV is optimistic: "
+        f"{who} {kept} of the {points:,} variables. A selector's own RMSECV is optimistic: "
         "run a calibration to learn how well the chosen variables predict."
     )
 
@@ -144,17 +149,15 @@ def of_robustness(target: Entry) -> str:
         corrected = " with EPO" if design["correction"] == "epo" else ""
         return f"{target['factor']} {listing(design['levels'])}{corrected}"
 
-    first, best = target["designs"][0], min(target["designs"], key=lambda design: design["worst"])
+    first, best = target["designs"][0], target["best"]
     level = next(level for level, error in first["rmsep"].items() if error == first["worst"])
     verdict = (
         f"Calibrated at {described(first)}, the RMSEP on unseen samples is at worst "
         f"{first['worst']:.3g}, at {level}."
     )
     if best is first:
-        return verdict + (" No other design does better." if len(target["designs"]) > 1 else "")
-    return (
-        f"{verdict} Calibrating at {described(best)} brings the worst down to {best['worst']:.3g}."
-    )
+        return verdict
+    return f"{verdict} Calibrated at {described(best)}, it is at worst {best['worst']:.3g}."
 
 
 def of_prediction(answer: Entry) -> str:
@@ -175,7 +178,9 @@ def of_prediction(answer: Entry) -> str:
 
 def of_transfer(target: Entry) -> str:
     best, pairs = target["best"], counted(len(target["pairs"]), "paired sample")
-    verdict = f"Transferred by {best['name']}, from {pairs}."
+    verdict = f"Transferred by the method {best['transfer']['method']}, from {pairs}."
+    if any(other["error"] < best["error"] for other in target["candidates"]):
+        verdict += " It is the simplest that is not significantly worse than the best."
     if target["error_before"] is not None:
         verdict += (
             f" The two instruments' predictions differed by {target['error_before']:.3g}, and on "

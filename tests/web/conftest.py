@@ -1,26 +1,7 @@
 import pytest
 
-from tests.needs import program
 from tests.servers import calq_server
 from tests.web.visits import TOKEN, Visit
-
-QUIET = [
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    executable = program("chromium")
-    from playwright.sync_api import expect, sync_playwright
-
-    expect.set_options(timeout=120_000)  # A first job waits for the kernels to compile.
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=QUIET)
 
 
 @pytest.fixture(scope="module")

@@ -48,6 +48,7 @@ def _task(job: Entry) -> str:
 def model_name(model: Entry) -> str:
     origin = model["provenance"].get("transferred_from", model["provenance"])
     name = origin.get("candidate") or model["model"]["method"]
+    name += f" ({origin['role']})" if "role" in origin else ""
     return f"{name}, transferred" if model["transfers"] else name
 
 

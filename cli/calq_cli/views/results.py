@@ -115,9 +115,9 @@ def bands(variables: list[float], axis: list[float]) -> str:
 def _robustness(target: Entry, result: Entry) -> None:
     width = sum(max(len(level), _FIGURE_WIDTH) + 2 for level in target["levels"])
     levels = target["levels"] if width <= out.width - _BESIDE_THE_LEVELS else []
-    best = min(target["designs"], key=lambda design: design["worst"])
+    best = target["best"]
     rows = [
-        ["best" if design is best else "", _design(design, target["levels"])]
+        ["best" if design == best else "", _design(design, target["levels"])]
         + [design["rmsep"][level] for level in levels]
         + [design["worst"]]
         for design in target["designs"]

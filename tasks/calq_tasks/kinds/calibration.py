@@ -8,7 +8,7 @@ from calq.dataset import Dataset
 from calq.figures import expected_classes
 from calq_tasks import verdicts
 from calq_tasks.assessment import Assessment
-from calq_tasks.candidates import chain_name
+from calq_tasks.candidates import Candidate, chain_name
 from calq_tasks.finished import Findings
 from calq_tasks.rows import Rows
 from calq_tasks.saving import Saved, save_models
@@ -31,23 +31,38 @@ def studies(spec: JobSpec, dataset: Dataset) -> list[Study]:
 def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
     searched = studies(spec, inputs.dataset(spec.dataset))
     run_studies(searched, fan_out)
-    leaders = SAVED_OF_AUTO if spec.budget else SAVED_OF_A_SWEEP
-    wanted = {study: [study.best, study.plain, *study.ranked[:leaders]] for study in searched}
+    assessments = {study: Assessment(study) for study in searched}
+    wanted = {
+        (study, candidate): {"role": role, "predictive": assessments[study].predictive}
+        for study in searched
+        for candidate, role in _roles(study).items()
+    }
     saved = save_models(spec, wanted, fan_out)
     targets, details = {}, {}
     for name, study in zip(spec.targets, searched, strict=True):
         details[name] = row_details(study, saved.details[study])
-        targets[name] = _target_entry(study, saved, details[name])
+        targets[name] = _target_entry(assessments[study], saved, details[name])
     return Findings(targets, details, searched[0].final.rows.axis.values.tolist(), saved.files)
 
 
-def _target_entry(study: Study, saved: Saved, details: Output) -> dict[str, Any]:
+def _roles(study: Study) -> dict[Candidate, str]:
+    """The candidates that are saved, the best first."""
+    roles = {study.best: "best"}
+    roles.setdefault(study.plain, "baseline")
+    leaders = study.ranked[: SAVED_OF_AUTO if study.spec.budget else SAVED_OF_A_SWEEP]
+    for rank, candidate in enumerate(leaders, start=1):
+        roles.setdefault(candidate, f"rank {rank}")
+    return roles
+
+
+def _target_entry(assessment: Assessment, saved: Saved, details: Output) -> dict[str, Any]:
+    study = assessment.study
     entries = {
         candidate: candidate_entry(study, candidate, saved.ids.get((study, candidate)))
         for candidate in dict.fromkeys([*study.ranked, study.plain])
     }
-    assessment, criteria, rows = Assessment(study), study.spec.acceptance, study.splits[0].rows
-    target = {
+    criteria, rows = study.spec.acceptance, study.splits[0].rows
+    target: dict[str, Any] = {
         "predictive": assessment.predictive,
         "rows": row_counts(rows, study.dataset),
         "best": entries[study.best],

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from calq.dataset import Dataset
+from calq.errors import listing
 from calq.figures import rmse
 from calq.preprocessing import EPO
 from calq_tasks import verdicts
@@ -55,11 +56,13 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
     dataset = inputs.dataset(spec.dataset)
     searched = studies(spec, dataset)
     run_studies(searched, fan_out, baselines=False)
-    saved = save_models(spec, {study: [study.best] for study in searched}, fan_out)
+    roles = {(s, s.best): {"role": f"{spec.factor} {listing(_levels(s))}"} for s in searched}
+    saved = save_models(spec, roles, fan_out)
     targets, details = {}, {}
     for name in spec.targets:
         own = [study for study in searched if study.partition.target == name]
-        widest = max(own, key=lambda study: study.final.rows.calibration.sum())
+        # Test rows choose nothing: the best design has most levels, then the lowest nested error.
+        widest = min(own, key=lambda s: (-len(_levels(s)), s.final.trials[s.best].nested))
         levels = levels_of(dataset, spec.factor, widest.final.rows.numbers)
         target: dict[str, Any] = {
             "factor": spec.factor,
@@ -70,7 +73,9 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
                 for study in own
             ],
         }
+        target["best"] = target["designs"][own.index(widest)]
         notes = verdicts.row_notes(name, target["rows"])
+        notes += verdicts.few_tested(target["rows"]["test_samples"])
         targets[name] = {"verdict": verdicts.of_robustness(target), "notes": notes} | target
         rows = widest.final.rows
         details[name] = {
@@ -82,19 +87,23 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
     return Findings(targets, details, searched[0].final.rows.axis.values.tolist(), saved.files)
 
 
+def _levels(study: Study) -> list[str]:
+    assert study.partition.design
+    return list(study.partition.design[1])
+
+
 def _design_entry(
     study: Study, levels: list[str], corrected: bool, model_id: str
 ) -> dict[str, Any]:
-    assert study.partition.design
-    factor, calibrated = study.partition.design
+    assert study.spec.factor
     rows = study.final.rows
     errors = study.final.trials[study.best].fit["predicted"] - rows.reference[rows.test]
-    tested = study.dataset.columns[factor].labels[rows.numbers[rows.test]]
+    tested = study.dataset.columns[study.spec.factor].labels[rows.numbers[rows.test]]
     by_level = {
         level: rmse(errors[tested == level]) if level in tested else None for level in levels
     }
     return {
-        "levels": list(calibrated),
+        "levels": _levels(study),
         "correction": "epo" if corrected else "none",
         "rmsep": by_level,
         "worst": max(error for error in by_level.values() if error is not None),

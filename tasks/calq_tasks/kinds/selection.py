@@ -28,7 +28,7 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
     targets, details = {}, {}
     for name, study in zip(spec.targets, searched, strict=True):
         rows = study.final.rows
-        target = {
+        target: dict[str, Any] = {
             "rows": row_counts(rows, dataset),
             "screening": screening_entry(study, study.final),
             "candidates": [_entry(study, candidate) for candidate in chosen[study]],

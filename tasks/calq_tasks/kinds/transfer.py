@@ -5,12 +5,11 @@ from math import hypot
 
 import numpy as np
 
-from calq.arrays import Floats
+from calq.arrays import Floats, mean_by_group
 from calq.dataset import Dataset
 from calq.errors import InputError, listing
 from calq.model_file import SavedModel
 from calq.regridding import regrid
-from calq.splits import mean_by_group
 from calq.transfer import FEWEST_SAMPLES, fit_transfer
 from calq_tasks import verdicts
 from calq_tasks.finished import Findings

@@ -54,7 +54,9 @@ def _search(target: Entry, selectors: int = _MOST_SELECTIONS) -> Wanted:
         "predicted": "classes" not in target,
         "residuals": "classes" not in target,
         "confusion": "classes" in target,
-        "distances": best["model"]["method"] == "simca",
+        "distances": any(
+            c["model"]["method"] == "simca" and c["model_id"] for c in [best, *candidates]
+        ),
         "repeats": len(best["repeats"]) > 1,
         "spectra": True,
         "tuning": len(best["grid"]) > 1 or len(target["baseline"]["grid"]) > 1,

@@ -95,6 +95,13 @@ def test_the_test_rows_references_choose_nothing(search):
     assert replace(first, provenance={}).to_bytes() == replace(second, provenance={}).to_bytes()
 
 
+def test_a_model_of_noise_says_so_whenever_it_predicts():
+    noise = with_columns(DATA, c1=np.random.default_rng(0).normal(size=60))
+    assert (
+        "no better than a guess" in best_model(noise, "c1", models=["pls"]).predict(DATA).notes()[0]
+    )
+
+
 def test_a_sweep_is_screened_and_ranked_by_nested_error():
     chains = [[], ["snv"], [{"method": "savitzky_golay", "window": {"sweep": [5, 9]}}]]
     found = outcome(DATA, "c1", preprocessing=chains, screen=2, selection=["none", ONE_CARS])

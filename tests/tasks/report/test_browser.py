@@ -1,25 +1,8 @@
 """The report in Chromium, opened from a file."""
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests.needs import program
 from tests.tasks.report.jobs import CLASSES, FOREIGN, FORMULA, JOBS, SCRIPT, job, page
-
-_QUIET = [
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET)
 
 
 @pytest.fixture

@@ -41,8 +41,9 @@ export function jobName({ kind, targets }) {
 }
 
 export function modelName(model) {
-  const name = model.provenance.candidate ?? model.provenance.transferred_from?.candidate;
-  return (name ?? model.model.method) + (model.transfers.length ? ", transferred" : "");
+  const { candidate, role } = model.provenance.transferred_from ?? model.provenance;
+  const name = (candidate ?? model.model.method) + (role ? ` (${role})` : "");
+  return name + (model.transfers.length ? ", transferred" : "");
 }
 
 export const modelError = ({ classes, uncertainty }) =>

@@ -89,7 +89,8 @@ def distances(figure: Figure, subject: Subject) -> Caption:
         unused.remove()
     legend(figure, named_keys(details["classes"], colours, marker="o", linestyle="none"))
     return Caption(
-        "SIMCA distances",
+        "SIMCA distances"
+        + (subject.target["best"]["model"]["method"] != "simca") * " (another model won)",
         "Each spectrum's distance to a class's model, over that class's limit: the class accepts "
         "what lies under the dashed line. Colours are the true classes; open marks are calibration "
         "rows, filled ones test rows. A class's own rows belong under its line, all others above."

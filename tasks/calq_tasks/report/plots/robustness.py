@@ -24,8 +24,8 @@ _MOST_DESIGNS = 30
 
 
 def _best_first(subject: Subject) -> list[int]:
-    designs = subject.target["designs"]
-    return sorted(range(len(designs)), key=lambda at: designs[at]["worst"])
+    designs, best = subject.target["designs"], subject.target["best"]
+    return sorted(range(len(designs)), key=lambda at: (designs[at] != best, designs[at]["worst"]))
 
 
 def matrix(figure: Figure, subject: Subject) -> Caption:

@@ -41,7 +41,7 @@ export function targetResult(name, target, kind) {
 // A note marks the spec's fields with backticks.
 const withCode = (note) =>
   note.split(/`([a-z_]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
-const bestDesign = ({ designs }) => designs.reduce((a, b) => (b.worst < a.worst ? b : a));
+const bestDesign = ({ designs, best }) => designs.find((each) => each.model_id === best.model_id);
 const numbers = (title, value, minor = false) => ({ title, number: true, minor, cell: value });
 const linked = (words, id) =>
   id ? h("a", { class: "subtle", href: `#/models/${id}` }, words) : words;
