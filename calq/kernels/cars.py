@@ -12,12 +12,13 @@ from numpy.random import Generator
 from calq.arrays import Floats, Ints, Mask
 from calq.kernels.centring import Variables, centred
 from calq.kernels.compilation import kernel, routine
-from calq.kernels.draws import Stream, stream_from, uniform
+from calq.kernels.draws import Stream, stream_from
 from calq.kernels.lanes import LANES, aligned_zeros, lane, lanes, padded, splat, total
 from calq.kernels.products import add_gram, fill, project
 from calq.kernels.resampling import NOTHING
 from calq.kernels.sample_space import Space, find_duals, fit_lanes, place_sets, sample_space
-from calq.kernels.work import CALL, PASS, PRODUCT, Route, cheapest_route, responses
+from calq.kernels.survivors import Survivors, keep_drawn, keep_largest, sum_first
+from calq.kernels.work import CALL, PASS, Route, cheapest_route, product_rate, responses
 from calq.problem import Size
 
 FOLDS = 5
@@ -30,16 +31,6 @@ class Path(NamedTuple):
     """Its lowest held-out sum of squares."""
     lifetimes: Ints
     """For each variable, the number of subsets that hold it."""
-
-
-class _Survivors(NamedTuple):
-    matrix: Floats
-    gram: Floats
-    columns: Ints
-    energies: Floats
-    noise: Floats
-    weights: Floats
-    kept: Mask
 
 
 class _Scratch(NamedTuple):
@@ -59,7 +50,11 @@ def run_seconds(size: Size, iterations: int, components: int) -> float:
     products = 2 * counts
     if uses_gram(size.rows, size.points, components):
         products = np.minimum(products, width)
-    steps = np.minimum(components, counts) * width * (products * PRODUCT + (components + 10) * PASS)
+    steps = (
+        np.minimum(components, counts)
+        * width
+        * (products * product_rate(size.rows * size.points) + (components + 10) * PASS)
+    )
     fitting = responses(size) * (steps.sum() + counts.sum() * (width / LANES + 50) * PASS)
     return float(3 * CALL + fitting + size.points * (width + 5 * iterations) * PASS)
 
@@ -77,7 +72,7 @@ def compete(
         gram = aligned_zeros(width, width)
         gram[:] = x.sample_gram
     copy = x.take(np.arange(points))
-    survivors = _Survivors(
+    survivors = Survivors(
         copy.matrix, gram, np.arange(points), copy.energies, copy.noise,
         np.zeros(points), np.zeros(points, dtype=bool),
     )  # fmt: skip
@@ -103,7 +98,7 @@ def compete(
 @kernel
 def _compete(
     space: Space,
-    survivors: _Survivors,
+    survivors: Survivors,
     scratch: _Scratch,
     y: Floats,
     sets: Mask,
@@ -113,7 +108,7 @@ def _compete(
     path: Path,
 ) -> None:
     size, width = survivors.matrix.shape
-    gram, built = survivors.gram, _sum(survivors.energies, size)
+    gram, built = survivors.gram, sum_first(survivors.energies, size)
     place_sets(space.training, space.held_out, sets)
     for iteration in range(len(quotas)):
         for i in range(fitted.shape[1]):
@@ -122,24 +117,24 @@ def _compete(
         path.errors[iteration] = _weigh(space, survivors, scratch, size, gram, built, y)
         for j in range(size):
             path.lifetimes[survivors.columns[j]] += 1
-        size, before = _keep_largest(survivors, size, quotas[iteration], scratch.numbers), size
+        size, before = keep_largest(survivors, size, quotas[iteration], scratch.numbers), size
         if len(stream):
-            size = _keep_drawn(survivors, size, scratch.numbers, scratch.guide, stream)
+            size = keep_drawn(survivors, size, scratch.numbers, scratch.guide, stream)
         if 2 * size < width:
             gram = gram[:0]
-        elif len(gram) and _sum(survivors.energies, size) > 0.1 * built:
+        elif len(gram) and sum_first(survivors.energies, size) > 0.1 * built:
             add_gram(gram, survivors.matrix[size:before], -1.0)
         elif len(gram):  # Subtracting more would cost digits.
             for i in range(width):
                 fill(lanes(gram)[i], width // LANES, splat(0.0))
             add_gram(gram, survivors.matrix[:size], 1.0)
-            built = _sum(survivors.energies, size)
+            built = sum_first(survivors.energies, size)
 
 
 @routine
 def _weigh(
     space: Space,
-    survivors: _Survivors,
+    survivors: Survivors,
     scratch: _Scratch,
     size: int,
     gram: Floats,
@@ -147,7 +142,7 @@ def _weigh(
     y: Floats,
 ) -> float:
     """Set each survivor's weight, the length of its coefficients, and give the subset's error."""
-    x, weights, noise = survivors.matrix[:size], survivors.weights, _sum(survivors.noise, size)
+    x, weights, noise = survivors.matrix[:size], survivors.weights, sum_first(survivors.noise, size)
     curve = scratch.numbers[: min(len(space.scores) - 1, size)]
     curve[:] = 0.0
     weights[:size] = 0.0
@@ -169,91 +164,6 @@ def _weigh(
     for error in curve:
         lowest = min(lowest, error)
     return lowest
-
-
-@routine
-def _keep_largest(survivors: _Survivors, size: int, quota: int, numbers: Floats) -> int:
-    if quota >= size:
-        return size
-    weights, kept = survivors.weights, survivors.kept
-    for j in range(size):
-        numbers[j] = weights[j]
-    least, ties = _largest(numbers[:size], quota - 1), quota
-    for j in range(size):
-        kept[j] = weights[j] > least
-        ties -= kept[j]
-    for j in range(size):
-        if weights[j] == least and ties > 0:
-            kept[j], ties = True, ties - 1
-    return _close_ranks(survivors, size)
-
-
-@routine
-def _largest(numbers: Floats, rank: int) -> float:
-    """The value at this rank, counting down from 0, by Hoare's selection. Reorders `numbers`."""
-    low, high = 0, len(numbers) - 1
-    while low < high:
-        pivot, i, j = numbers[rank], low, high
-        while i <= j:
-            while numbers[i] > pivot:
-                i += 1
-            while numbers[j] < pivot:
-                j -= 1
-            if i <= j:
-                numbers[i], numbers[j] = numbers[j], numbers[i]
-                i, j = i + 1, j - 1
-        low, high = i if j < rank else low, j if rank < i else high
-    return numbers[rank]
-
-
-@routine
-def _keep_drawn(survivors: _Survivors, size: int, ends: Floats, guide: Ints, stream: Stream) -> int:
-    """Draw as many times as the spectra have points, in proportion to the weights."""
-    whole, kept, cells = _sum(survivors.weights, size), survivors.kept, 4 * size
-    if not whole > 0:
-        return size
-    # Variable j owns the stretch up to ends[j]; guide[c] is the first that reaches into cell c.
-    reached, cell = 0.0, 0
-    for j in range(size):
-        reached += survivors.weights[j] * (cells / whole)
-        ends[j], kept[j] = reached if j < size - 1 else cells, False
-        while cell < min(ends[j], cells):
-            guide[cell], cell = j, cell + 1
-    missing = size
-    for _ in range(len(kept)):
-        point = uniform(stream) * cells
-        j = guide[int(point)]
-        j += ends[j] <= point
-        while ends[j] <= point:
-            j += 1
-        missing -= not kept[j]
-        kept[j] = True
-        if missing == 0:
-            break
-    return _close_ranks(survivors, size)
-
-
-@routine
-def _close_ranks(survivors: _Survivors, size: int) -> int:
-    """Swap the variables that are not kept to the end, and give the number of the others."""
-    values, columns, weights = lanes(survivors.matrix), survivors.columns, survivors.weights
-    energies, noise = survivors.energies, survivors.noise
-    for j in range(size - 1, -1, -1):
-        if not survivors.kept[j]:
-            size -= 1
-            for i in range(values.shape[1]):
-                values[j, i], values[size, i] = values[size, i], values[j, i]
-            columns[j], weights[j] = columns[size], weights[size]
-            energies[j], noise[j] = energies[size], noise[size]
-    return size
-
-
-@routine
-def _sum(numbers: Floats, count: int) -> float:
-    whole = 0.0
-    for j in range(count):
-        whole += numbers[j]
-    return whole
 
 
 def warm_up() -> None:

@@ -5,6 +5,7 @@ be written to, else in the user's cache folder.
 """
 
 import hashlib
+import os
 import sys
 from collections.abc import Callable, Iterable
 from importlib import import_module
@@ -17,7 +18,13 @@ from llvmlite.binding import get_host_cpu_name
 _SOURCES = {path.stem: path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))}
 # Kernels allocate nothing, so they run without reference counting, which would cost an atomic
 # operation for each array at each call.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "forceinline": False,  # Left out, it would be taken over from whichever caller compiles first.
+}
+_INTERNAL: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
 def _digest(parts: Iterable[bytes]) -> str:
@@ -43,12 +50,13 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def routine(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(**_INTERNAL)(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a short routine into each of its callers."""
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    options: dict[str, Any] = {**_INTERNAL, "forceinline": True}
+    return numba.njit(**options)(function)
 
 
 def is_compiled() -> bool:
@@ -69,6 +77,7 @@ def compile_all() -> None:
 def _receipt() -> Path | None:
     """A file in the cache's own folder, so that whatever clears one clears the other."""
     folder = kernel(lambda: None).stats.cache_path
-    machine = f"{numba.__version__} {sys.version} {numba.config.CPU_NAME or get_host_cpu_name()}"
+    cpu = os.environ.get("NUMBA_CPU_NAME") or get_host_cpu_name()
+    machine = f"{numba.__version__} {sys.version} {cpu}"
     name = f"compiled-{_digest([machine.encode(), *_SOURCES.values()])}"
     return Path(folder, name) if folder else None

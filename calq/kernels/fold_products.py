@@ -11,7 +11,15 @@ import numpy as np
 from calq.arrays import Floats, Ints
 from calq.kernels.centring import Variables
 from calq.kernels.compilation import inlined, kernel, routine
-from calq.kernels.lanes import LANES, Lanes, aligned_zeros, lane, lane_zeros, lanes, padded
+from calq.kernels.lanes import (
+    LANES,
+    Lanes,
+    aligned_zeros,
+    lane,
+    lane_zeros,
+    lanes,
+    padded,
+)
 from calq.kernels.products import four_dots, multiply_each
 
 FOLDS = 3

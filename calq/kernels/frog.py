@@ -58,7 +58,7 @@ def _walk(
     have their cross-products in the pool."""
     order, points = pool.order, len(pool.order)
     draw_into(order, 0, size, stream)
-    fits, known = np.bool_(False), np.int64(0)
+    fits, known = False, 0
     current = score_on_spectra(folds, rows, order[:size])
     weigh_on_spectra(folds, rows, order[:size], pool.weights)
     _adopt(pool, chain, chain.counting[:size], size, fits)

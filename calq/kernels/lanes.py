@@ -5,6 +5,7 @@ LLVM maps the type to the CPU's vector registers, whatever their width.
 """
 
 import operator
+import os
 from collections.abc import Callable
 from ctypes import addressof, c_char
 from math import prod
@@ -12,18 +13,24 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numba.np.arrayobj import populate_array
 
 from calq.arrays import Floats
 
 LANES = 8
+ONE_REGISTER = "+avx512f" in os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features())
+"""Whether the lanes fit one register. If they take several, fewer sums can be held at a time."""
 Lanes: TypeAlias = Any
 LaneArray: TypeAlias = Any
 """What `lanes` gives: an array whose items are `Lanes`."""
 
+intrinsic: Any = (
+    extending.intrinsic
+)  # Callers leave out the first parameter, which mypy would miss.
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _BYTES = 8 * LANES
 
@@ -37,7 +44,7 @@ def aligned_zeros(*shape: int) -> Floats:
     """An array that starts on a cache line: a vector that straddles two loads at half the speed."""
     size = prod(shape)
     memory = np.zeros(size + LANES)
-    start = -addressof(c_char.from_buffer(memory)) % _BYTES // 8
+    start = -addressof(c_char.from_buffer(memory.data)) % _BYTES // 8
     return memory[start : start + size].reshape(shape)
 
 
@@ -177,3 +184,19 @@ def at(typing: Any, array: Any, offset: Any) -> Any:
         return builder.load(builder.gep(data, [arguments[1]], inbounds=True), align=8)
 
     return (array.dtype(array, types.intp), emit) if array.layout == "C" else None
+
+
+@intrinsic
+def keep_plain(typing: Any) -> Any:
+    """Have the calling function neither inlined nor its loops unrolled.
+
+    A loop that fills the vector units needs its addresses in registers, and either would push
+    them out to the stack.
+    """
+
+    def emit(builder: Any) -> Any:
+        for attribute in ("noinline", "optsize"):
+            builder.function.attributes.add(attribute)
+        return cgutils.voidptr_t(None)
+
+    return _emitting(types.none(), emit)

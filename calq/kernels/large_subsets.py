@@ -11,8 +11,17 @@ import numpy as np
 from calq.arrays import Floats, Ints
 from calq.kernels.compilation import inlined, routine
 from calq.kernels.fold_products import ALL, FOLDS, Folds
-from calq.kernels.lanes import LANES, aligned_zeros, lane_zeros, lanes, padded, splat, total
-from calq.kernels.products import add_weighted, dot, dots, fill, subtract
+from calq.kernels.lanes import (
+    LANES,
+    aligned_zeros,
+    lane_zeros,
+    lanes,
+    padded,
+    splat,
+    total,
+)
+from calq.kernels.passes import add_weighted, add_weighted_thrice
+from calq.kernels.products import dot, dots, fill, subtract
 from calq.kernels.sample_space import EXACT
 
 
@@ -90,10 +99,12 @@ def _fit(folds: Folds, rows: Rows, variables: Ints, response: Floats, sets: rang
         fill(rotation, length + 3, splat(0.0))
         for f in sets if a else range(0):
             fill(lanes(rows.scores[f, a]), width, splat(0.0))
-        for j in range(0, len(variables) if a else 0, 4):
-            for f in sets:
-                score, weights = rows.scores[f, a], rows.rotations[a, j:]
-                add_weighted(score, weights, folds.matrix, variables[j : j + 4], rows.masked[f])
+        if a and sets.start == ALL:
+            score, masked = rows.scores[ALL, a], rows.masked[ALL]
+            add_weighted(score, rows.rotations[a], folds.matrix, variables, masked)
+        elif a:
+            scores = rows.scores[0, a], rows.scores[1, a], rows.scores[2, a]
+            add_weighted_thrice(scores, folds.matrix, variables, rows.masked)
         for f in sets:
             slope = _explain(folds, rows, f, a, floor)
             if f == ALL:

@@ -7,9 +7,19 @@ Results are written in whole tiles: arrays must have room up to the next multipl
 
 from typing import Any
 
-from calq.arrays import Floats, Ints
+from calq.arrays import Floats
 from calq.kernels.compilation import inlined, kernel, routine
-from calq.kernels.lanes import LANES, LaneArray, Lanes, at, lanes, splat, total
+from calq.kernels.lanes import (
+    LANES,
+    ONE_REGISTER,
+    LaneArray,
+    Lanes,
+    at,
+    keep_plain,
+    lanes,
+    splat,
+    total,
+)
 
 _CHUNK = 64  # Rows that are used twice while they are still in the cache.
 
@@ -19,33 +29,43 @@ def _tile(
     a: Floats, start: int, across: int, along: int, b: LaneArray, first: int, step: int, count: int
 ) -> tuple[Lanes, ...]:
     """For r in 0..7, Σₖ a[start + r·across + k·along] · b[first + k·step], held in registers."""
-    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(0.0)
+    upper = lower = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
     for k in range(count):
         place, factor = start + k * along, at(b, first + k * step)
-        s0 += at(a, place) * factor
-        s1 += at(a, place + across) * factor
-        s2 += at(a, place + 2 * across) * factor
-        s3 += at(a, place + 3 * across) * factor
-        s4 += at(a, place + 4 * across) * factor
-        s5 += at(a, place + 5 * across) * factor
-        s6 += at(a, place + 6 * across) * factor
-        s7 += at(a, place + 7 * across) * factor
-    return s0, s1, s2, s3, s4, s5, s6, s7
+        upper = _add_four(upper, a, place, across, factor)
+        if ONE_REGISTER:
+            lower = _add_four(lower, a, place + 4 * across, across, factor)
+    for k in range(0 if ONE_REGISTER else count):
+        place, factor = start + k * along, at(b, first + k * step)
+        lower = _add_four(lower, a, place + 4 * across, across, factor)
+    return upper + lower
+
+
+@inlined
+def _add_four(sums: Any, a: Floats, place: int, across: int, factor: Lanes) -> Any:
+    return (
+        sums[0] + at(a, place) * factor,
+        sums[1] + at(a, place + across) * factor,
+        sums[2] + at(a, place + 2 * across) * factor,
+        sums[3] + at(a, place + 3 * across) * factor,
+    )
 
 
 @routine
 def multiply(out: LaneArray, matrix: Floats, vector: LaneArray) -> None:
     """out = matrix · vector."""
+    keep_plain()
     rows, columns = matrix.shape
     for row in range(0, rows, LANES):
         sums = _tile(matrix, row * columns, columns, 1, vector, 0, 1, columns)
-        for r in range(LANES):
-            out[row + r] = sums[r]
+        out[row], out[row + 1], out[row + 2], out[row + 3] = sums[:4]
+        out[row + 4], out[row + 5], out[row + 6], out[row + 7] = sums[4:]
 
 
 @routine
 def add_transposed(out: LaneArray, matrix: Floats, vector: LaneArray) -> None:
     """out += matrixᵀ · vector."""
+    keep_plain()
     rows, columns = matrix.shape
     for row in range(0, rows, _CHUNK):
         count = min(_CHUNK, rows - row)
@@ -68,6 +88,7 @@ def multiply_twice(out: LaneArray, matrix: Floats, vector: LaneArray, between: L
 @kernel
 def add_gram(gram: Floats, matrix: Floats, sign: float) -> None:
     """gram += sign · matrixᵀ · matrix."""
+    keep_plain()
     rows, columns = matrix.shape
     out, vectors, width = lanes(gram), lanes(matrix), columns // LANES
     for row in range(0, rows, _CHUNK):
@@ -87,6 +108,7 @@ def add_gram(gram: Floats, matrix: Floats, sign: float) -> None:
 @kernel
 def quadratic_forms(out: Floats, matrix: Floats, upper: Floats) -> None:
     """out[i] = xᵢ · U · xᵢ for each row xᵢ, where U is zero below its diagonal."""
+    keep_plain()
     rows, columns = matrix.shape
     vectors, triangle, width = lanes(matrix), lanes(upper), columns // LANES
     for row in range(0, rows, LANES):
@@ -114,18 +136,12 @@ def project(out: Floats, matrix: Floats, vector: Floats) -> None:
             out[row + r] = total(sums[r])
 
 
-@inlined
-def add_weighted(out: Floats, weights: Floats, matrix: Floats, four: Ints, vector: Floats) -> None:
-    """For each of up to four of the matrix's rows x: weight = x · vector, and out += weight · x."""
-    rows, last, width = lanes(matrix), len(four) - 1, len(vector) // LANES
-    a, b, c, d = at(four, 0), at(four, min(1, last)), at(four, min(2, last)), at(four, last)
-    sums = four_dots(rows, a, b, c, d, lanes(vector), width)
-    w0, w1 = total(sums[0]), total(sums[1]) if last > 0 else 0.0
-    w2, w3 = total(sums[2]) if last > 1 else 0.0, total(sums[3]) if last > 2 else 0.0
-    weights[0], weights[1], weights[2], weights[3] = w0, w1, w2, w3
-    x0, x1, x2, x3, sink = rows[a], rows[b], rows[c], rows[d], lanes(out)
-    for i in range(width):
-        sink[i] = sink[i] + w0 * x0[i] + w1 * x1[i] + w2 * x2[i] + w3 * x3[i]
+@kernel
+def project_each(out: Floats, matrix: Floats, vectors: Floats) -> None:
+    """out[k] = matrix · vectors[k], in one pass over the matrix."""
+    for row in range(0, len(matrix), 2 * LANES):
+        for k in range(len(vectors)):
+            project(out[k, row:], matrix[row : row + 2 * LANES], vectors[k])
 
 
 @inlined

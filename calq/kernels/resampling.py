@@ -113,7 +113,7 @@ def _most_held_out(x: Variables, training: Mask) -> int:
     if x.rows <= len(x.matrix) or len(training) <= LANES:
         return 0
     groups = (training[start : start + LANES] for start in range(0, len(training), LANES))
-    return max(x.rows - np.count_nonzero(group.all(axis=0)) for group in groups)
+    return max(x.rows - int(np.count_nonzero(group.all(axis=0))) for group in groups)
 
 
 def warm_up() -> None:

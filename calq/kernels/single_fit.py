@@ -9,8 +9,10 @@ from calq.arrays import Floats, Ints
 from calq.kernels.centring import Centred, centred
 from calq.kernels.compilation import kernel, routine
 from calq.kernels.lanes import LANES, aligned_zeros, lane_zeros, lanes, padded, splat, total
-from calq.kernels.products import add_weighted, dot, fill, project
-from calq.kernels.sample_space import EXACT, strongest_mix
+from calq.kernels.mixing import strongest_mix
+from calq.kernels.passes import add_weighted
+from calq.kernels.products import dot, fill, project_each
+from calq.kernels.sample_space import EXACT
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,8 @@ def fit_pls(x: Centred, responses: Floats, components: int) -> Fit:
     (points, width), count = x.matrix.shape, len(responses)
     most = min(components, x.rows - 1, points)
     made = _Matrices(
-        *aligned_zeros(2, most, padded(points)),
+        aligned_zeros(most, padded(points)),
+        aligned_zeros(most, padded(points)),
         aligned_zeros(most, width),
         np.zeros((most, count)),
         aligned_zeros(count, padded(points)),
@@ -65,8 +68,7 @@ def fit_pls(x: Centred, responses: Floats, components: int) -> Fit:
     residuals[:] = y.matrix
     found = _fit(made, x.matrix, x.noise.sum(), residuals)
     loadings = np.empty((found, padded(points)))
-    for loading, score in zip(loadings, made.scores, strict=False):
-        project(loading, x.matrix, score)
+    project_each(loadings, x.matrix, made.scores[:found])
     return Fit(
         centre=x.centre,
         means=y.centre,
@@ -87,8 +89,7 @@ def _fit(made: _Matrices, x: Floats, noise: float, residuals: Floats) -> int:
         if len(residuals) > 1:
             _mix_residuals(made, x, residuals)
         residual = made.mixed if len(residuals) > 1 else residuals[0]
-        for j in range(0, len(x), 4):  # Both products in one pass over the spectra.
-            add_weighted(score, weight[j:], x, made.variables[j : j + 4], residual)
+        add_weighted(score, weight, x, made.variables, residual)
         strength, left = _inner(weight, weight), 0.0
         for j in range(len(residuals)):
             left += _inner(residuals[j], residuals[j])
@@ -115,8 +116,7 @@ def _fit(made: _Matrices, x: Floats, noise: float, residuals: Floats) -> int:
 def _mix_residuals(made: _Matrices, x: Floats, residuals: Floats) -> None:
     """Find the unit mix of the residuals that has the most covariance with the spectra."""
     covariances, mixing = made.covariances, lanes(made.mixing)
-    for j in range(len(residuals)):
-        project(covariances[j], x, residuals[j])
+    project_each(covariances, x, residuals)
     for j in range(len(residuals)):
         for k in range(len(residuals)):
             mixing[0, j, k] = splat(_inner(covariances[j], covariances[k]))

@@ -59,7 +59,7 @@ class Pool(NamedTuple):
 def empty_pool(folds: Folds, components: int) -> tuple[Pool, Basis]:
     points, width = folds.matrix.shape
     # The largest subsets for which cross-products are quicker than the spectra, as measured.
-    largest = 30 + (width // 4 if len(folds.table) else min(width // 4, 30 + width // 8))
+    largest = 24 + (width // 4 if len(folds.table) else min(width // 6, 30 + width // 10))
     room = padded(min(points, largest, 800))
     pool = Pool(
         order=np.arange(points),
@@ -69,7 +69,7 @@ def empty_pool(folds: Folds, components: int) -> tuple[Pool, Basis]:
         curve=lane_zeros(components),
         weights=aligned_zeros(padded(points) + LANES),
         signs=aligned_zeros(room),
-        weighed_by_gram=min(room, 16 + (width // 3 if len(folds.table) else min(width // 6, 48))),
+        weighed_by_gram=room if len(folds.table) else min(room, 56),
     )
     return pool, basis_for(room, components)
 

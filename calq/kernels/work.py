@@ -28,15 +28,15 @@ def route_seconds(
     orthogonalising = (components + 10) * PASS
     room = max(_GRAM_VALUES, rows * points)
     seconds = {
-        Route.SPECTRA: steps * width * (2 * points * _rate(width * points) + orthogonalising)
+        Route.SPECTRA: steps * width * (2 * points * product_rate(width * points) + orthogonalising)
     }
     if width**2 <= room:
         building = width**2 * points / (2 * LANES) * 1.3 * PRODUCT
-        stepping = width * (width * _rate(width**2) + orthogonalising)
+        stepping = width * (width * product_rate(width**2) + orthogonalising)
         seconds[Route.SAMPLE_GRAM] = building + steps * stepping
     if held_out and points**2 <= room:
         building = points * rows * (points / (2 * LANES) * 1.3 * PRODUCT + 4 * PASS)
-        stepping = points * ((points + 4 * held_out) * _rate(points**2) + orthogonalising)
+        stepping = points * ((points + 4 * held_out) * product_rate(points**2) + orthogonalising)
         seconds[Route.DOWNDATING] = building + steps * stepping
     return seconds
 
@@ -54,17 +54,17 @@ def fit_seconds(size: Size, components: int) -> float:
     """To centre the spectra and fit one model."""
     values = size.rows * size.points
     passes = min(components, size.points, size.rows) * (2 + responses(size))
-    return 2 * CALL + values * (6 * PASS + passes * _rate(values) / 3)
+    return 2 * CALL + values * (6 * PASS + passes * product_rate(values) / 3)
 
 
-def resampling_seconds(size: Size, sets: int, components: int) -> float:
+def resampling_seconds(size: Size, sets: int, components: int, downdates: bool = True) -> float:
     """As many sets as rows are taken to be leave-one-out."""
-    held_out = LANES if sets == size.rows > size.points else 0
+    held_out = LANES if downdates and sets == size.rows > size.points else 0
     fits = padded(sets) * responses(size)
     routes = route_seconds(size.rows, size.points, fits, components, held_out)
     return CALL * responses(size) + sets * size.rows * 4 * PASS + min(routes.values())
 
 
-def _rate(values: int) -> float:
+def product_rate(values: int) -> float:
     """A matrix that does not fit the cache is multiplied at the speed of memory."""
     return PRODUCT if values < 3_000_000 else 1.7 * PRODUCT

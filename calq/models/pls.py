@@ -68,7 +68,7 @@ class _LatentVariables(Model):
 
     def cost(self, size: Size) -> float:
         components = self.components or self.max_components
-        tuning = resampling_seconds(size, size.fits, components)
+        tuning = resampling_seconds(size, size.fits, components, downdates=not size.classes)
         return tuning + fit_seconds(size, components)
 
     def _decide(self, responses: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from calq.arrays import Ints
+from calq.arrays import Ints, Mask
 from calq.kernels.resampling import centred_spectra
 from calq.kernels.work import PASS, resampling_seconds
 from calq.problem import Problem, Size
@@ -36,7 +36,7 @@ class IntervalPLS(PLSSelector):
         interval_of = self._interval_of(len(x.matrix))
         count, forward = int(interval_of[-1]) + 1, self.direction == "forward"
 
-        def rmsecv(held: np.ndarray) -> float:
+        def rmsecv(held: Mask) -> float:
             return self.rmsecv_curve(problem, x.take(np.flatnonzero(held[interval_of]))).min()
 
         held = np.full(count, not forward)

@@ -56,7 +56,12 @@ class RandomFrog(PLSSelector):
 
     def cost(self, size: Size) -> float:
         """The data set the subsets' size, and with it the time: this is for a few dozen."""
-        step = (8e-6 + 3e-8 * min(size.rows, 1000)) * responses(size) * self.max_components / 10
+        step = (
+            (2e-6 + 5e-8 * min(size.rows, 1500) + 5e-9 * size.rows)
+            * responses(size)
+            * self.max_components
+            / 10
+        )
         step *= min(1.0, 0.2 + size.points / 500)
         return self.iterations * step + self.keep_top_cost(size) / self.chains
 

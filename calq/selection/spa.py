@@ -57,7 +57,7 @@ class SPA(PLSSelector):
 
     def cost(self, size: Size) -> float:
         length = min(self.max_variables, size.rows, size.points)
-        chain = length * size.points * (size.rows + length) / 8 * PASS
+        chain = length * size.points * (size.rows + length) / 4 * PASS
         fitting = responses(size) * length**2 * size.rows * PASS
         return (CALL + chain + fitting) * min(1.0, size.points / self.starts)
 
