@@ -1,14 +1,15 @@
 """A calibration that can be saved, sent elsewhere and used. docs/models.md gives the format."""
 
 import hashlib
-from dataclasses import dataclass, fields
+import json
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from calq.arrays import Floats, Ints, State
 from calq.axis import Axis
@@ -22,7 +23,9 @@ from calq.preprocessing.step import Chain
 from calq.transfer import TRANSFERS, Transfer
 
 FORMAT = 1
+_TYPES = np.float64, np.int64, np.bool_
 _KIND = "calq model"
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 _read_step = TypeAdapter(AnyStep).validate_python
 _read_model = TypeAdapter(AnyModel).validate_python
@@ -33,11 +36,14 @@ _read_transfer = TypeAdapter(one_of(TRANSFERS)).validate_python
 class Uncertainty:
     """What the nested cross-validation showed."""
 
-    error: float
+    error: Amount
     """Its RMSE, or its share of misclassified rows."""
-    samples: int
-    half_width: float | None
+    samples: Annotated[int, Field(ge=2, le=10**9)]
+    half_width: Amount | None
     """Of a 95 % prediction interval. A classifier has none."""
+
+
+_read_uncertainty = TypeAdapter(Uncertainty).validate_python
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +58,11 @@ class SavedModel:
     state: State
     domain: Domain
     uncertainty: Uncertainty
-    example: Floats
-    """A calibration spectrum, which shows on loading that the parts still fit together."""
     provenance: dict[str, Any]
+    examples: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    """A few spectra along `axis`."""
+    answers: Floats = field(default_factory=lambda: np.empty((3, 0)))
+    """What `apply` gave for them. A file that no longer gives the same is refused."""
     transfers: tuple[Transfer, ...] = ()
     """From the instrument in use back to the one that was calibrated."""
 
@@ -84,6 +92,9 @@ class SavedModel:
             values = transfer.values(values)
         return values, *self.domain.distances(treated)
 
+    def with_examples(self, spectra: Floats) -> "SavedModel":
+        return replace(self, examples=spectra, answers=np.array(self.apply(spectra)))
+
     def summary(self) -> dict[str, Any]:
         return {
             "id": self.id,
@@ -112,15 +123,24 @@ class SavedModel:
         stored = unpack(packed)
         if not isinstance(stored, dict) or stored.get("kind") != _KIND:
             raise InputError("This is not a calq model file.")
-        if stored.get("format") != FORMAT:
+        if isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
             raise InputError(
                 f"This model file has format version {stored.get('format')}, from a newer calq; "
                 f"this one reads version {FORMAT}. Upgrade calq."
             )
         try:
+            if stored["format"] != FORMAT:
+                raise ValueError("it has no known format version")
             saved = cls.from_document(stored)
             saved._check()
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as fault:
+        except (
+            ArithmeticError,
+            AttributeError,
+            LookupError,
+            MemoryError,
+            TypeError,
+            ValueError,
+        ) as fault:
             raise InputError(f"The model file is damaged ({fault!s:.300}).") from fault
         return saved
 
@@ -142,7 +162,8 @@ class SavedModel:
             "setting": self.setting,
             "limits": {part.name: getattr(self.domain, part.name) for part in fields(Domain)},
             "uncertainty": vars(self.uncertainty),
-            "example": self.example,
+            "examples": self.examples,
+            "answers": self.answers,
             "provenance": self.provenance,
         }
 
@@ -162,8 +183,9 @@ class SavedModel:
             setting=dict(stored["setting"]),
             state=stored["model"]["state"],
             domain=Domain(**stored["limits"]),
-            uncertainty=TypeAdapter(Uncertainty).validate_python(stored["uncertainty"]),
-            example=stored["example"],
+            uncertainty=_read_uncertainty(stored["uncertainty"]),
+            examples=stored["examples"],
+            answers=stored["answers"],
             provenance=dict(stored["provenance"]),
             transfers=tuple(
                 Transfer(_read_transfer(transfer["parameters"]), transfer["state"])
@@ -172,14 +194,29 @@ class SavedModel:
         )
 
     def _check(self) -> None:
-        if not np.all(np.diff(self.axis) > 0):
-            raise ValueError("its axis does not ascend")
-        if bool(self.classes) != (self.uncertainty.half_width is None):
-            raise ValueError("its interval does not suit its target")
+        """The file may come from anyone, and compiled kernels trust what they are given."""
+        fitted = [self.state, *self.chain.states, *(each.state for each in self.transfers)]
+        arrays = [array for state in fitted for array in state.values()]
+        arrays += [self.chain.axis.measured, self.chain.axis.kept, self.variables]
+        arrays += [self.domain.centre, self.domain.loadings, self.domain.variances]
+        if any(array.dtype not in _TYPES for array in [*arrays, self.examples, self.answers]):
+            raise ValueError("an array has the wrong type")
+        if not np.all(np.diff(self.axis) > 0) or self.examples.shape[1:] != self.axis.shape:
+            raise ValueError("its axis does not ascend, or does not fit its examples")
+        suited = self.model.classifies if self.classes else self.model.regresses
+        if not suited or bool(self.classes) != (self.uncertainty.half_width is None):
+            raise ValueError("its model or its interval does not suit its target")
+        limits = [float(self.domain.t2_limit), float(self.domain.q_limit)]
+        json.dumps([limits, self.setting, self.provenance], allow_nan=False)
         for step in self.chain.steps:
             step.check(self.chain.axis)
-        # The whole path runs once, which also meets any array of the wrong shape.
-        self.predict(self.example, self.axis).to_json()
+        self.model.check_state(self.state)
+        # Another processor rounds differently, and Q can be all rounding.
+        scales = np.array([self.uncertainty.error, *limits])[:, None] + np.abs(self.answers)
+        with np.errstate(all="ignore"):
+            differences = np.abs(np.array(self.apply(self.examples)) - self.answers)
+        if not (differences.size and np.all(differences <= 1e-5 * scales)):
+            raise ValueError("it no longer predicts its own examples as it did")
 
 
 def load_model(path: str | PathLike[str]) -> SavedModel:

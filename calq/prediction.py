@@ -100,9 +100,11 @@ class Predictions:
             report = validate(predicted, reference, self.dataset.groups[known], expected, rng)
             covered = (self.low[known] <= reference) & (reference <= self.high[known])
             return report | {"coverage": float(covered.mean())}
-        names = [*self.model.classes, *sorted(set(reference) - set(self.model.classes))]
+        own = {name_key(name): name for name in self.model.classes}
+        labels = [r if r in self.model.classes else own.get(name_key(r), r) for r in reference]
+        names = [*self.model.classes, *sorted(set(labels) - set(self.model.classes))]
         position = {name: code for code, name in enumerate(names)}
-        codes = np.array([position[name] for name in reference])
+        codes = np.array([position[name] for name in labels])
         counts = confusion_counts(predicted, codes, len(names), len(self.model.classes))
         return {"rows": len(codes), **asdict(ClassFigures.of(counts, names))}
 
@@ -177,8 +179,9 @@ def predict_block(model: "SavedModel", dataset: Dataset, rows: range) -> tuple[F
     )
     with dataset.naming_rows(np.arange(rows.start, rows.stop)), np.errstate(all="ignore"):
         answers = np.array(model.apply(spectra))
-        if not (finite := np.isfinite(answers).all(axis=0)).all():
-            raise RowError(int(np.argmin(finite)), "the model gives no number for this spectrum.")
+        known = answers[0] < (len(model.classes) or np.inf)
+        if not (finite := np.isfinite(answers).all(axis=0) & known).all():
+            raise RowError(int(np.argmin(finite)), "the model gives no answer for this spectrum.")
     return answers, interpolated
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import fdtrc, stdtr
+from scipy.special import betaincinv, chdtri, fdtrc, stdtr
 
 from calq.arrays import Floats, Ints, first_seen_codes, sum_by_group
 from calq.figures import RegressionFigures
@@ -44,7 +44,7 @@ def validate(
     errors = predicted - reference
     squares = sum_by_group(errors**2, groups)
     return report | {
-        "rmsep_interval": np.sqrt(mean_interval(squares, np.bincount(groups), rng)).tolist(),
+        "rmsep_interval": _rmse_interval(squares, np.bincount(groups), rng),
         "bias_test": _t_test(errors.mean(), errors.std() / (samples - 1) ** 0.5, samples - 1),
         "slope_test": _slope_test(predicted, reference, samples),
         "sep_test": _sep_test(figures["sep"], samples, *expected),
@@ -84,13 +84,28 @@ def _blocks(resamples: int, width: int) -> Iterator[int]:
     return (min(step, resamples - start) for start in range(0, resamples, step))
 
 
-def mean_interval(losses: Floats, rows: Ints, rng: Generator) -> Floats:
-    """A 95 % bootstrap interval for the mean loss, given each sample's summed loss and rows."""
+def share_interval(share: float, samples: int) -> list[float]:
+    """The 95 % Clopper-Pearson interval for an error rate."""
+    wrong, right = share * samples, (1 - share) * samples
+    return [
+        float(betaincinv(wrong, right + 1, LEVEL / 2)) if wrong > 0 else 0.0,
+        float(betaincinv(wrong + 1, right, 1 - LEVEL / 2)) if right > 0 else 1.0,
+    ]
+
+
+def _rmse_interval(losses: Floats, rows: Ints, rng: Generator) -> list[float]:
+    """A 95 % bootstrap interval, from each sample's summed squares and its number of rows.
+
+    Few samples rarely hold the large errors, so it is widened to that of normal errors.
+    """
     means = []
     for resamples in _blocks(_RESAMPLES, len(rows)):
         drawn = rng.integers(len(rows), size=(resamples, len(rows)))
         means.append(losses[drawn].sum(axis=1) / rows[drawn].sum(axis=1))
-    return np.quantile(np.concatenate(means), [LEVEL / 2, 1 - LEVEL / 2])
+    tails = [LEVEL / 2, 1 - LEVEL / 2]
+    low, high = np.quantile(np.concatenate(means), tails)
+    normal = losses.sum() / rows.sum() * len(rows) / chdtri(len(rows), tails)
+    return np.sqrt([min(low, normal[0]), max(high, normal[1])]).tolist()
 
 
 def paired_test(differences: Floats, rng: Generator) -> dict[str, Any]:

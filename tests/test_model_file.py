@@ -82,7 +82,9 @@ def test_another_kind_of_file_is_refused(data):
         SavedModel.from_bytes(data.to_bytes())
 
 
-@pytest.mark.parametrize("part", ["variables", "kept", "example", "limits", "model", "uncertainty"])
+@pytest.mark.parametrize(
+    "part", ["variables", "kept", "examples", "limits", "model", "uncertainty"]
+)
 def test_parts_that_do_not_fit_together_are_refused(model, part):
     with pytest.raises(calq.InputError, match="damaged"):
         SavedModel.from_bytes(pack(model.to_document() | {part: np.arange(999)}))
@@ -98,3 +100,30 @@ def test_a_damaged_file_is_refused_or_is_the_same_model(model, share, cut):
     except calq.InputError as refusal:
         opened = str(refusal)
     assert opened == model.id or "damaged" in opened or "unpacks" in opened
+
+
+def test_a_files_text_is_never_read_as_a_path(model, data, tmp_path):
+    data.to_csv(tmp_path / "private.csv")
+    with pytest.raises(calq.InputError, match="damaged"):
+        SavedModel.from_bytes(
+            pack(model.to_document() | {"examples": str(tmp_path / "private.csv")})
+        )
+
+
+def test_a_file_that_would_predict_otherwise_is_refused(model):
+    with pytest.raises(calq.InputError, match="no longer predicts its own examples"):
+        SavedModel.from_bytes(pack(model.to_document() | {"variables": model.variables[::-1]}))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"directions": np.zeros((80, 5000))},
+        {"components": np.array(10**6)},
+        {"table": np.zeros((30, 26), dtype=">f8")},
+    ],
+)
+def test_a_state_that_would_take_a_kernel_out_of_bounds_is_refused(data, change):
+    local = best_model(data, "c1", models=["lwpls"])
+    with pytest.raises(calq.InputError, match="damaged"):
+        SavedModel.from_bytes(replace(local, state=local.state | change).to_bytes())

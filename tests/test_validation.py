@@ -3,7 +3,13 @@ import pytest
 from numpy.random import default_rng
 from scipy import stats
 
-from calq.validation import interval_half_width, paired_test, search_losses, validate
+from calq.validation import (
+    interval_half_width,
+    paired_test,
+    search_losses,
+    share_interval,
+    validate,
+)
 
 
 @pytest.fixture
@@ -23,8 +29,11 @@ def test_significance_tests_match_scipy(tested):
     assert report["sep_test"]["p"] == pytest.approx(
         stats.f.sf(errors.var(ddof=1) / 0.35**2, 39, 99)
     )
+    normal = np.sqrt(np.sum(errors**2) / stats.chi2.ppf([0.975, 0.025], 40))
     interval = stats.bootstrap([errors**2], np.mean, method="percentile", rng=0).confidence_interval
-    assert report["rmsep_interval"] == pytest.approx(np.sqrt(interval), rel=0.03)
+    assert report["rmsep_interval"] == pytest.approx(
+        [min(interval.low**0.5, normal[0]), max(interval.high**0.5, normal[1])], rel=0.03
+    )
 
 
 def test_replicates_add_no_certainty(tested):
@@ -50,3 +59,19 @@ def test_the_searchs_own_error_undoes_the_luck_of_its_winner():
     assert np.mean([losses.mean(axis=1).min() for losses in runs]) < 0.7
     honest = np.mean([search_losses(losses, default_rng(1)).mean() for losses in runs])
     assert honest == pytest.approx(1, abs=0.06)
+
+
+@pytest.mark.parametrize("samples", [6, 20])
+def test_the_interval_of_rmsep_covers_the_truth_with_few_samples(samples):
+    rng, covered = default_rng(0), []
+    for errors in rng.normal(size=(300, samples)):
+        report = validate(errors, np.zeros(samples), np.arange(samples), (1, 50), rng)
+        covered.append(report["rmsep_interval"][0] <= 1 <= report["rmsep_interval"][1])
+    assert np.mean(covered) >= 0.93
+
+
+@pytest.mark.parametrize("wrong", [0, 3, 20])
+def test_the_interval_of_an_error_rate_matches_scipy(wrong):
+    assert share_interval(wrong / 20, 20) == pytest.approx(
+        stats.binomtest(wrong, 20).proportion_ci()
+    )

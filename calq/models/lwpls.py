@@ -59,6 +59,14 @@ class LWPLS(Model):
             :, 0, -1
         ]
 
+    def check_state(self, state: State) -> None:
+        (_, width), (_, scores) = state["table"].shape, state["directions"].shape
+        compared, neighbours, components = (int(state[name]) for name in _HYPERPARAMETERS)
+        counts = scores, compared, components
+        fits = state["table"].dtype == np.float64 and width == scores + 1 and neighbours > 0
+        if not (fits and all(1 <= count <= 100 for count in counts)):
+            raise ValueError("its local models' table does not fit their settings")
+
     def path(self, problem: Problem, grid: Sequence[Setting], spectra: Floats) -> Floats:
         state = self.fit(problem, grid[0])
         scores = project(state, spectra)

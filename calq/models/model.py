@@ -58,6 +58,9 @@ class Model(Method):
     def cost(self, size: Size) -> float:
         """Rough seconds on one core to tune and fit."""
 
+    def check_state(self, state: State) -> None:
+        """Raise `ValueError` for a state from a file that would take a kernel out of bounds."""
+
     def diagnose(self, state: State, spectra: Floats) -> State:
         """What a report can plot of this model, such as `convergence` or class `distances`."""
         return {}

@@ -107,7 +107,8 @@ def simplest_of_the_best(
     def close(candidate: Candidate) -> bool:
         excess = trials[candidate].sample_losses - lowest
         spread = min(excess.std(ddof=1), lowest.std(ddof=1))
-        return bool(excess.mean() <= spread / np.sqrt(len(lowest)))
+        alike = trials[candidate].blind == trials[ranked[0]].blind
+        return alike and bool(excess.mean() <= spread / np.sqrt(len(lowest)))
 
     def complexity(candidate: Candidate) -> tuple[bool, bool, int]:
         return not candidate.model.linear, candidate.selects, len(candidate.steps)

@@ -9,14 +9,14 @@ from calq.arrays import Ints
 from calq.dataset import Dataset
 from calq.errors import InputError, LimitError, listing
 from calq.regridding import regrid
-from calq.splits import Alternate, ColumnSplit, DistanceSplit, NoSplit, Random
+from calq.splits import ColumnSplit, DistanceSplit, NoSplit, Random
 from calq_tasks.kinds import studies_of, transfer
 from calq_tasks.parsing import Origins
 from calq_tasks.rows import Rows
 from calq_tasks.spec import JobSpec
 from calq_tasks.sweeps import check_count
 from calq_tasks.units import Inputs
-from calq_tasks.views import View, factors_of, prepare, rows_of
+from calq_tasks.views import View, factors_of, prepare
 
 FEWEST_SAMPLES = 6
 FEWEST_IN_A_CLASS = 3
@@ -35,15 +35,11 @@ def check(spec: JobSpec, origins: Origins, inputs: Inputs) -> None:
         return
     _check_shape(spec)
     for study in studies_of(spec, dataset):
-        partition = study.partition
-        if isinstance(partition.split, DistanceSplit):
-            # Too slow to run here; a split of the same size meets the same faults.
-            partition.split.check(len(np.unique(dataset.groups)))
-            like = Alternate(test_fraction=partition.split.test_fraction)
-            partition = partition.model_copy(update={"split": like})
-        rows = rows_of(partition, dataset)
+        if isinstance(spec.split, DistanceSplit):
+            spec.split.check(len(np.unique(study.sketch.groups)))
+        rows = study.sketch
         _check_classes(spec, rows) if rows.classes else _check_numbers(rows)
-        _check_samples(rows)
+        _check_samples(spec, rows)
         if study.spec is spec:
             _check_steps(spec, origins, rows, dataset)
             _check_methods(spec, origins, rows)
@@ -70,7 +66,10 @@ def _check_shape(spec: JobSpec) -> None:
     if isinstance(spec.split, NoSplit) and (spec.acceptance or spec.kind == "robustness"):
         needing = "Acceptance criteria need" if spec.acceptance else "A robustness job needs"
         raise InputError(f"{needing} a test set. Choose a split other than none.", "split")
-    for name in spec.acceptance.model_dump(exclude_none=True) if spec.acceptance else ():
+    criteria = spec.acceptance.model_dump(exclude_none=True) if spec.acceptance else {}
+    if spec.acceptance and not criteria:
+        raise InputError('acceptance: give a criterion, such as {"min_rpd": 3}.', "acceptance")
+    for name in criteria:
         if (name in _CLASS_CRITERIA) != (spec.kind == "classification"):
             raise InputError(
                 f"acceptance.{name} does not apply to a {spec.kind}.", f"acceptance.{name}"
@@ -87,8 +86,8 @@ def _check_numbers(rows: Rows) -> None:
         )
 
 
-def _check_samples(rows: Rows) -> None:
-    split, tested = rows.partition.split, len(np.unique(rows.groups[rows.test]))
+def _check_samples(spec: JobSpec, rows: Rows) -> None:
+    split, tested = spec.split, len(np.unique(rows.groups[rows.test]))
     fewest_tested = 0 if isinstance(split, NoSplit) else 1 if isinstance(split, ColumnSplit) else 2
     if rows.samples >= FEWEST_SAMPLES and tested >= fewest_tested:
         return
@@ -104,7 +103,7 @@ def _check_samples(rows: Rows) -> None:
 
 
 def _check_classes(spec: JobSpec, rows: Rows) -> None:
-    target, split = rows.partition.target, rows.partition.split
+    target, split = rows.partition.target, spec.split
     if len(rows.classes) > MOST_CLASSES:
         raise LimitError(
             f'"{target}" has {len(rows.classes):,} different values, and a classification may '

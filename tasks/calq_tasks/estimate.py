@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from calq.splits import DistanceSplit
 from calq_tasks.candidates import Candidate
 from calq_tasks.kinds import prediction, studies_of
 from calq_tasks.spec import JobSpec
@@ -11,6 +12,8 @@ from calq_tasks.units import Inputs
 
 _MATRICES = 5  # The data, and the copies that preprocessing and a fold make of it.
 _BYTES_A_TRIAL = 20_000  # Its units, figures and curves.
+_BYTES_A_ROW = 64  # Its place in one split.
+_SECONDS_A_DISTANCE = 2e-10
 _BYTES_A_POINT = 48  # A reported candidate's variables, as a list and as JSON.
 
 
@@ -35,17 +38,20 @@ def estimate(spec: JobSpec, inputs: Inputs) -> Estimate:
         seconds += sum(u.cost for u in prediction.units(spec, inputs.model(spec.model), dataset))
     for study in studies_of(spec, dataset):
         # A search with nothing to tell its candidates apart still tries about as many.
-        rounds = list(study.search(study.splits[0], defaultdict(_Unscored)))
+        rounds = list(study.search(study.sketch, defaultdict(_Unscored)))
         tried = list(dict.fromkeys(each for turn in rounds for each in turn.candidates))
         partitions = spec.repeats + (spec.repeats > 1)
         seconds += partitions * _seconds(study, tried)
-        trial = _BYTES_A_TRIAL + 24 * len(study.splits[0].rows.numbers)
+        if isinstance(spec.split, DistanceSplit):
+            seconds += _SECONDS_A_DISTANCE * study.sketch.samples**2 * (dataset.points + 200)
+        memory += partitions * _BYTES_A_ROW * len(study.sketch.numbers)
+        trial = _BYTES_A_TRIAL + 24 * len(study.sketch.numbers)
         memory += len(tried) * (partitions * trial + _BYTES_A_POINT * dataset.points)
     return Estimate(seconds, memory)
 
 
 def _seconds(study: Study, tried: list[Candidate]) -> float:
-    sizes = study.splits[0].rows.sizes
+    sizes = study.sketch.sizes
     selections = {(each.steps, each.selector): each for each in tried}.values()
     if study.spec.kind == "selection":
         sizes = sizes[:1]

@@ -24,6 +24,16 @@ TABLES: dict[str, tuple[type[Method], ...]] = {
     "models": MODELS,
 }
 _PARTS: dict[str, type[Declared]] = {"acceptance": Acceptance, "source": Source}
+_AS_LISTS = {
+    "targets": '["protein"]',
+    "region": "[[1100, 2400]]",
+    "where": '{"instrument": ["m5"]}',
+    "split": '{"method": "column", "column": "set", "test": ["test"]}',
+    "preprocessing": '[["snv", "detrend"]] for one chain, or [["snv"], ["detrend"]] for two',
+    "selection": '["none", "cars"]',
+    "models": '["pls"]',
+    "designs": "[[30], [30, 70]]",
+}
 _IN_PLAIN_WORDS = {
     "tuple_type": "should be a list",
     "model_type": "should be an object",
@@ -74,6 +84,8 @@ def _explained(fault: Any, origins: Origins) -> InputError:
         cause = f'there is no method "{name:.80}". {choices(name, methods)}'
     elif fault["type"] == "value_error":
         cause = str(fault["ctx"]["error"])
+    elif fault["type"] == "tuple_type" and top in _AS_LISTS:
+        cause = f"should be a list, as in {_AS_LISTS[top]}."
     elif fault["type"] in _IN_PLAIN_WORDS:
         cause = f"{_IN_PLAIN_WORDS[fault['type']]}."
     else:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from calq.arrays import Floats, Ints
 from calq.dataset import Dataset
 from calq.errors import InputError
 from calq.models import LDA, LWPLS, SVM, SVR, GaussianProcess, Ridge
@@ -83,16 +84,24 @@ _HALF_WINDOWS = (0.15, 2), (0.35, 4), (0.7, 7)
 
 def _unusable_steps(dataset: Dataset, rows: Rows) -> tuple[type[Step], ...]:
     """A flat spectrum has no scatter to remove, and a negative intensity no logarithm."""
-    lowest = np.min([dataset.spectra[:, b].min(axis=1) for b in _measured(rows)], axis=0)
-    highest = np.max([dataset.spectra[:, b].max(axis=1) for b in _measured(rows)], axis=0)
-    flat = (highest - lowest <= 1e-9 * np.abs(highest))[rows.numbers].any()
-    unusable: list[type[Step]] = [SNV, MSC, EMSC, Normalize] if flat else []
-    return (*unusable, Absorbance) if (lowest[rows.numbers] <= 0).any() else tuple(unusable)
+    unusable: list[type[Step]] = (
+        [SNV, MSC, EMSC, Normalize] if len(flat_rows(dataset, rows)) else []
+    )
+    return (*unusable, Absorbance) if _extremes(dataset, rows)[0].min() <= 0 else tuple(unusable)
 
 
-def _measured(rows: Rows) -> list[slice]:
+def flat_rows(dataset: Dataset, rows: Rows) -> Ints:
+    lowest, highest = _extremes(dataset, rows)
+    return rows.numbers[highest - lowest <= 1e-9 * np.abs(highest)]
+
+
+def _extremes(dataset: Dataset, rows: Rows) -> tuple[Floats, Floats]:
+    """Each row's lowest and highest intensity in the region, without copying the spectra."""
     kept = rows.axis.kept
-    return [slice(kept[band.start], kept[band.stop - 1] + 1) for band in rows.axis.bands]
+    bands = [dataset.spectra[:, kept[b.start] : kept[b.stop - 1] + 1] for b in rows.axis.bands]
+    lowest = np.min([band.min(axis=1) for band in bands], axis=0)
+    highest = np.max([band.max(axis=1) for band in bands], axis=0)
+    return lowest[rows.numbers], highest[rows.numbers]
 
 
 def _passes(check: Callable[[T], None], subject: T) -> bool:

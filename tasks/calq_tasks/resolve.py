@@ -42,7 +42,11 @@ def resolve(raw: Mapping[str, Any], inputs: Inputs) -> JobSpec:
     head = {
         name: given[name] for name in ("kind", "dataset", "targets", "repeats") if name in given
     }
-    first, _ = parse({"kind": "prediction" if "model" in given else "calibration"} | head)
+    if "model" in given and "targets" in given:
+        raise InputError(
+            "`model` is a saved model's id. List the methods to try in `models`.", "model"
+        )
+    first, _ = parse({"kind": _implied_kind(given) or "calibration"} | head)
     dataset = inputs.dataset(first.dataset)
     document = {"kind": first.kind} | given
     if "targets" in FIELDS[first.kind]:
@@ -61,44 +65,55 @@ def resolve(raw: Mapping[str, Any], inputs: Inputs) -> JobSpec:
     return spec
 
 
+def _implied_kind(given: dict[str, Any]) -> str | None:
+    by_field = {"source": "transfer", "model": "prediction", "factor": "robustness"}
+    return given.get("kind") or next((by_field[f] for f in by_field if f in given), None)
+
+
 def _completed(given: dict[str, Any], first: JobSpec, dataset: Dataset) -> dict[str, Any]:
     if not first.targets:
         raise InputError(f"Name the columns to predict. {choices('', dataset.columns)}", "targets")
     names = [dataset.column_name(name, f"targets[{i}]") for i, name in enumerate(first.targets)]
-    kind = given.get("kind")
-    categorical = _categorical(kind, names, dataset)
-    document: dict[str, Any] = {"kind": "classification" if categorical else "calibration"}
+    categorical = _categorical(_implied_kind(given), names, dataset)
+    recipe = _recipe_fields(given, categorical)
+    by_target = "classification" if categorical else "calibration"
+    kind = _implied_kind(given) or recipe.get("kind", by_target)
+    filled = _defaults(kind, recipe | given, categorical) | recipe
+    filled = {field: value for field, value in filled.items() if field in FIELDS[kind]}
+    return filled | given | {"kind": kind, "targets": list(dict.fromkeys(names))}
 
-    searched = kind in (None, "calibration", "classification") and "factor" not in given
-    automatic = "budget" in given or (searched and given.keys().isdisjoint(SWEPT))
-    name = given.get("recipe", "auto" if automatic else None)
-    if name is not None:
-        recipe = recipe_named(name)
-        fields = recipe.classes if categorical else recipe.numeric
-        if fields is None:
-            raise InputError(
-                f'The recipe {name} needs a numeric target, and "{names[0]}" is not.', "recipe"
-            )
-        document |= fields | {"recipe": name}
-        if "split" in given and not _is_random(given["split"]):
-            document.pop("repeats", None)  # The recipe's repeats belong to its own split.
+
+def _recipe_fields(given: dict[str, Any], categorical: bool) -> dict[str, Any]:
+    kind = _implied_kind(given)
+    searches = kind in (None, "calibration", "classification") and given.keys().isdisjoint(SWEPT)
+    name = given.get("recipe", "auto" if searches or "budget" in given else None)
+    if name is None:
+        return {}
+    recipe = recipe_named(name)
+    if (fields := recipe.classes if categorical else recipe.numeric) is None:
+        raise InputError(f"The recipe {name} needs a numeric target, not classes.", "recipe")
     if "budget" in given and name != "auto":
         raise InputError(f"Only the recipe auto has a budget, and this job's is {name}.", "budget")
-    kind = kind or ("robustness" if "factor" in given else document["kind"])
-    if kind == "selection" and "selection" in document:
-        document["selection"] = [s for s in document["selection"] if s != {"method": "none"}]
+    fields = fields | {"recipe": name}
+    # Repeats and a random split go together, so one that the user sets displaces the other.
+    if "split" in given and not _is_random(given["split"]):
+        fields.pop("repeats", None)
+    if given.get("repeats", 1) != 1 and not _is_random(fields.get("split")):
+        fields.pop("split", None)
+    if kind == "selection" and "selection" in fields:
+        fields["selection"] = [each for each in fields["selection"] if each["method"] != "none"]
+    return fields
 
-    random = categorical or given.get("repeats", document.get("repeats", 1)) != 1
-    defaults: dict[str, Any] = {"split": {"method": "random" if random else "ranking"}}
-    if name != "auto" or kind == "selection":
-        defaults["preprocessing"] = [[]]
-        defaults["models"] = [{"method": "pls_da" if categorical else "pls"}]
-        if kind != "selection":
-            defaults["selection"] = [{"method": "none"}]
-    filled = {
-        field: value for field, value in (defaults | document).items() if field in FIELDS[kind]
-    }
-    return filled | given | {"kind": kind, "targets": list(dict.fromkeys(names))}
+
+def _defaults(kind: str, chosen: dict[str, Any], categorical: bool) -> dict[str, Any]:
+    if kind == "selection":
+        return {"preprocessing": [[]]}
+    random = categorical or chosen.get("repeats", 1) != 1
+    split = {"split": "random" if random else "ranking"}
+    if chosen.get("recipe") == "auto":
+        return split
+    models = ["pls_da" if categorical else "pls"]
+    return {**split, "preprocessing": [[]], "selection": ["none"], "models": models}
 
 
 def _is_random(split: Any) -> bool:

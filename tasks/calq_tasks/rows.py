@@ -16,6 +16,7 @@ from calq.methods import AnyCrossValidation, AnySplit
 from calq.problem import Problem, Size
 from calq.splits import ColumnSplit, DistanceSplit, NoSplit
 from calq.streams import Streams
+from calq_tasks.guessing import Guess
 from calq_tasks.spec import Cell, Where
 
 OUTER_FOLDS = 5
@@ -73,6 +74,10 @@ class Rows:
         references = mean_by_group(self.reference[self.calibration], groups)
         folds[self.calibration] = 1 + venetian_folds(references, OUTER_FOLDS)[groups]
         return folds
+
+    @cached_property
+    def guess(self) -> Guess:
+        return Guess(self.reference[self.calibration], self.calibration_groups, self.trained)
 
     def training(self, fold: int) -> Mask:
         """Fold 0 trains on all calibration rows."""

@@ -53,6 +53,13 @@ def sweep(spec: JobSpec, plain: Candidate, scores: Mapping[Candidate, Score]) ->
     return contenders
 
 
+def ranked(candidates: list[Candidate], own: Board, over: Sequence[Board]) -> list[Candidate]:
+    """By their nested errors over some boards, with those that are blind on their own last."""
+    return sorted(
+        candidates, key=lambda c: (own.trials[c].blind, sum(b.trials[c].nested for b in over))
+    )
+
+
 def run_searches(
     searches: Mapping[Board, Search], also: Sequence[tuple[Board, Candidate]], fan_out: FanOut
 ) -> dict[Board, list[Candidate]]:
@@ -68,7 +75,7 @@ def run_searches(
                 rounds[board] = next(search)
             except StopIteration as end:
                 del running[board]
-                contenders[board] = sorted(end.value, key=lambda c: board.trials[c].nested)
+                contenders[board] = ranked(end.value, board, [board])
         if rounds:
             wanted = [(board, c) for board, turn in rounds.items() for c in turn.candidates]
             evaluate([*also, *wanted], next(iter(rounds.values())).stage, fan_out)

@@ -113,9 +113,8 @@ class Finish(_OnVariables):
             state=self.model.fit(problem.with_variables(columns), self.setting),
             domain=domain,
             uncertainty=self.uncertainty,
-            example=rows.axis.cut(spectra[calibrated[:1]]),
             provenance={},
-        )
+        ).with_examples(rows.axis.cut(spectra[calibrated[[0, len(calibrated) // 2, -1]]]))
         diagnosed = [
             self.model.diagnose(saved.state, part.take(columns, axis=1))
             for part in (problem.spectra, prepared.held_out)

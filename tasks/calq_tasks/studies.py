@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from calq.dataset import Dataset
-from calq.splits import NoSplit
+from calq.splits import Alternate, DistanceSplit, NoSplit
 from calq_tasks.auto import automatic, simplest_of_the_best
 from calq_tasks.candidates import Candidate, baseline
-from calq_tasks.rows import Partition
-from calq_tasks.search import Score, Search, run_searches, screeners, sweep
+from calq_tasks.rows import Partition, Rows
+from calq_tasks.search import Score, Search, ranked, run_searches, screeners, sweep
 from calq_tasks.spec import JobSpec
 from calq_tasks.trials import Board, evaluate
 from calq_tasks.units import FanOut
@@ -56,22 +56,30 @@ class Study:
         return list(dict.fromkeys([*self.splits, self.final]))
 
     @cached_property
-    def plain(self) -> Candidate:
-        return baseline(self.spec, self.final.rows)
+    def sketch(self) -> Rows:
+        """Rows like the first split's, for checks and estimates that cannot wait for distances."""
+        split = self.partition.split
+        if isinstance(split, DistanceSplit):
+            split = Alternate(test_fraction=split.test_fraction)
+        return self._board(split=split).rows
 
-    def search(self, board: Board, scores: Mapping[Candidate, Score]) -> Search:
+    @cached_property
+    def plain(self) -> Candidate:
+        return baseline(self.spec, self.sketch)
+
+    def search(self, rows: Rows, scores: Mapping[Candidate, Score]) -> Search:
         if self.spec.budget:
-            return automatic(self.spec, self.dataset, board.rows, self.plain, scores)
+            return automatic(self.spec, self.dataset, rows, self.plain, scores)
         return sweep(self.spec, self.plain, scores)
 
     def winner(self, board: Board) -> Candidate:
         """The board's own winner, which none of its test rows has a say in."""
-        ranked = self.contenders[board]
-        return simplest_of_the_best(ranked, board.trials) if self.spec.budget else ranked[0]
+        leaders = self.contenders[board]
+        return simplest_of_the_best(leaders, board.trials) if self.spec.budget else leaders[0]
 
     @cached_property
     def eligible(self) -> list[Candidate]:
-        """All that could have won, which includes the chains that screening dropped."""
+        """All that could have won. If plain PLS could, so could the chains screened out by it."""
         contenders, screened = self.contenders[self.final], screeners(self.spec, self.plain)
         if self.spec.budget or set(contenders).isdisjoint(screened):
             return contenders
@@ -88,7 +96,7 @@ class Study:
 
     @cached_property
     def ranked(self) -> list[Candidate]:
-        return sorted(self.reported, key=lambda c: sum(b.trials[c].nested for b in self.splits))
+        return ranked(self.reported, self.final, self.splits)
 
     @cached_property
     def best(self) -> Candidate:
@@ -100,7 +108,7 @@ class Study:
 
 def run_studies(studies: Sequence[Study], fan_out: FanOut, baselines: bool = True) -> None:
     boards = [(study, board) for study in studies for board in study.boards]
-    searches = {board: study.search(board, board.trials) for study, board in boards}
+    searches = {board: study.search(board.rows, board.trials) for study, board in boards}
     plain = [(board, study.plain) for study, board in boards if baselines]
     contenders = run_searches(searches, plain, fan_out)
     for study, board in boards:

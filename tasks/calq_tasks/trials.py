@@ -47,6 +47,12 @@ class Trial:
     def nested(self) -> float:
         return mean_error(self.sample_losses, self.rows)
 
+    @cached_property
+    def blind(self) -> bool:
+        """Whether a classifier merely guesses. Where a class is rare, its error is still low."""
+        guess = self.rows.guess
+        return self.rows.trained > 1 and not guess.beaten_by(guess.losses(self.out_of_fold))
+
 
 def mean_error(sample_losses: Floats, rows: Rows) -> float:
     """The RMSE, or the share of misclassified rows, over the calibration."""

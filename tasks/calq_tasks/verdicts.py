@@ -2,12 +2,17 @@
 
 from typing import Any
 
+import numpy as np
+
 from calq.errors import listing
 from calq.figures import rpd_band
+from calq_tasks.repertoire import flat_rows
 from calq_tasks.studies import Study
 
 Entry = dict[str, Any]
 _FEW_TEST_SAMPLES = 20
+_POORLY_FOUND = 0.5
+_MOST_CODES = 10
 _SAMPLES_FOR_AN_INTERVAL = 19
 
 
@@ -19,23 +24,31 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f} %"
 
 
+def _useless(name: str) -> str:
+    return (
+        f"Nothing that was tried predicts {name} from these spectra: out of fold, no model is "
+        "clearly better than a guess. Do not use these models."
+    )
+
+
 def of_search(study: Study, target: Entry) -> str:
-    name = study.partition.target
     sentences = [_classified(study, target) if "classes" in target else _predicted(study, target)]
     if target["predictive"] is False:
+        sentences.insert(0, _useless(study.partition.target))
+    elif target["fails_on_test"]:
         sentences.insert(
             0,
-            f"Nothing that was tried predicts {name} from these spectra: on unseen samples no "
-            "model is clearly better than a guess. Do not use these models.",
+            "The best model cross-validates, but on the test set it is no better than a guess. "
+            "Find out how the test samples differ before you use it.",
         )
     elif comparison := _against_plain(study, target):
         sentences.append(comparison)
-    if target["acceptance"]:
-        failed = [c["criterion"] for c in target["acceptance"]["criteria"] if not c["passed"]]
+    if acceptance := target["acceptance"]:
+        failed = [c["criterion"] for c in acceptance["criteria"] if not c["passed"]]
         sentences.append(
-            f"It fails the acceptance criteria ({listing(failed)})."
-            if failed
-            else "It passes the acceptance criteria."
+            "It passes the acceptance criteria."
+            if acceptance["passed"]
+            else f"It fails the acceptance criteria ({listing(failed or ['it predicts nothing'])})."
         )
     return " ".join(sentences)
 
@@ -66,18 +79,23 @@ def _predicted(study: Study, target: Entry) -> str:
 
 def _classified(study: Study, target: Entry) -> str:
     search, name = target["search"], study.partition.target
+    missed = "".join(
+        f' It finds only {percent(share)} of the class "{label}".'
+        for label, share in search["sensitivity"].items()
+        if share is not None and share < _POORLY_FOUND
+    )
     if not target["validation"]:
         return (
             f"With no test set, nested cross-validation gets {name} wrong for "
-            f"{percent(search['error_search'])} of the spectra."
+            f"{percent(search['error_search'])} of the spectra.{missed}"
         )
     low, high = target["validation"]["error_interval"]
     if study.spec.repeats > 1:
         spread = f" on average (worst {percent(search['spread']['error_test']['worst'])})"
     else:
-        spread = f" (95 % interval {percent(low)} to {percent(high)})" if high > low else ""
+        spread = f" (95 % interval {percent(low)} to {percent(high)})"
     error = percent(search["error_test"])
-    return f"{_where(study, target)} gets {name} wrong for {error} of the spectra{spread}."
+    return f"{_where(study, target)} gets {name} wrong for {error} of the spectra{spread}.{missed}"
 
 
 def _against_plain(study: Study, target: Entry) -> str | None:
@@ -112,15 +130,35 @@ def few_tested(samples: int) -> list[str]:
     return [f"A test set of {counted(samples, 'sample')} gives rough figures."] if few else []
 
 
+def _named(suspects: list[Entry]) -> str:
+    samples = list(dict.fromkeys(suspect["sample"] for suspect in suspects))
+    return ", ".join(samples[:6]) + (" and others" if samples[6:] else "")
+
+
+def _data_notes(study: Study) -> list[str]:
+    notes, rows = [], study.final.rows
+    if study.spec.budget and not study.spec.preprocessing:
+        for row in flat_rows(study.dataset, rows)[:1]:
+            place = study.dataset.place(row)
+            notes.append(f"No scatter correction was tried, since a spectrum is flat: {place}.")
+    values = np.unique(rows.reference)
+    counting = values[0] in (0, 1) and (np.diff(values) == 1).all()
+    if counting and len(values) <= _MOST_CODES and not rows.trained:
+        notes.append("If these numbers are codes for classes, set `kind` to classification.")
+    return notes
+
+
 def notes(study: Study, target: Entry) -> list[str]:
     rows, validation = target["rows"], target["validation"] or {}
     notes = row_notes(study.partition.target, rows)
-    if suspects := list(dict.fromkeys(suspect["sample"] for suspect in target["suspects"])):
+    if suspects := _named(target["suspects"]):
         notes.append(
-            "Calibration samples that stand out, and are still in the model: "
-            f"{', '.join(suspects[:6])}{' and others' if suspects[6:] else ''}. "
+            f"Calibration samples that stand out, and are still in the model: {suspects}. "
             "Check them; `exclude` leaves samples out."
         )
+    if suspects := _named(target["test_suspects"]):
+        notes.append(f"Test samples that stand out, and count in the figures: {suspects}.")
+    notes += _data_notes(study)
     for figure, finding in {
         "bias": "The test set's bias differs significantly from 0.",
         "slope": "The test set's slope differs significantly from 1.",
@@ -129,8 +167,8 @@ def notes(study: Study, target: Entry) -> list[str]:
         if (validation.get(f"{figure}_test") or {}).get("significant"):
             notes.append(finding)
     notes += few_tested(validation.get("samples", 0))
-    if "classes" not in target and rows["calibration"] < _SAMPLES_FOR_AN_INTERVAL:
-        notes.append("With so few calibration rows, prediction intervals cover less than 95 %.")
+    if "classes" not in target and rows["calibration_samples"] < _SAMPLES_FOR_AN_INTERVAL:
+        notes.append("With so few calibration samples, prediction intervals cover less than 95 %.")
     return notes
 
 
@@ -144,7 +182,7 @@ def of_selection(target: Entry, points: int) -> str:
     )
 
 
-def of_robustness(target: Entry) -> str:
+def of_robustness(name: str, target: Entry) -> str:
     def described(design: Entry) -> str:
         corrected = " with EPO" if design["correction"] == "epo" else ""
         return f"{target['factor']} {listing(design['levels'])}{corrected}"
@@ -155,6 +193,8 @@ def of_robustness(target: Entry) -> str:
         f"Calibrated at {described(first)}, the RMSEP on unseen samples is at worst "
         f"{first['worst']:.3g}, at {level}."
     )
+    if target["predictive"] is False:
+        return f"{_useless(name)} {verdict}"
     if best is first:
         return verdict
     return f"{verdict} Calibrated at {described(best)}, it is at worst {best['worst']:.3g}."
@@ -186,4 +226,6 @@ def of_transfer(target: Entry) -> str:
             f" The two instruments' predictions differed by {target['error_before']:.3g}, and on "
             f"held-out pairs now differ by {best['error']:.3g} (root mean squares)."
         )
+        if best["error"] > 0.9 * target["error_before"]:
+            verdict += " That is no real gain: check that each id is one sample on both."
     return verdict + " Check the new model on samples with reference values."

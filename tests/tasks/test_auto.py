@@ -69,6 +69,6 @@ def test_a_large_table_stays_in_budget_and_skips_models_of_n_by_n():
     spec = resolve({"dataset": data.id, "targets": ["c1"]}, inputs)
     assert estimate(spec, inputs).seconds <= WORK["standard"] + 1
     study = Study(spec, data, partition_of(spec, data, "c1"))
-    tried = [model.method for model in repertoire.models(study.final.rows, study.plain.model)]
+    tried = [model.method for model in repertoire.models(study.sketch, study.plain.model)]
     assert "ridge" in tried
     assert "gaussian_process" not in tried

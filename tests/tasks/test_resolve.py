@@ -61,6 +61,7 @@ def test_a_recipe_fills_in_only_what_the_spec_leaves_out():
     assert [selector.method for selector in spec.selection] == ["cars"]
     assert (len(spec.preprocessing), spec.screen, spec.cv.method) == (10, 1, "monte_carlo")
     assert resolved(recipe="olive_oil", split="ranking").repeats == 1
+    assert resolved(recipe="fuzhu", repeats=3).split.method == "random"
 
 
 def test_sweeps_are_written_out():

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from calq.arrays import Mask
 from calq.dataset import Dataset
 from calq.figures import expected_classes
 from calq_tasks import verdicts
@@ -64,6 +65,7 @@ def _target_entry(assessment: Assessment, saved: Saved, details: Output) -> dict
     criteria, rows = study.spec.acceptance, study.splits[0].rows
     target: dict[str, Any] = {
         "predictive": assessment.predictive,
+        "fails_on_test": assessment.fails_on_test,
         "rows": row_counts(rows, study.dataset),
         "best": entries[study.best],
         "baseline": entries[study.plain],
@@ -71,7 +73,8 @@ def _target_entry(assessment: Assessment, saved: Saved, details: Output) -> dict
         "validation": assessment.validation(),
         "comparison": assessment.comparison(),
         "acceptance": assessment.acceptance(criteria) if criteria else None,
-        "suspects": _suspects(details),
+        "suspects": _suspects(details, ~details["test"]),
+        "test_suspects": _suspects(details, details["test"]),
         "screening": screening_entry(study, study.final),
         "candidates": [entries[candidate] for candidate in study.ranked],
     }
@@ -122,8 +125,8 @@ def row_details(study: Study, finished: Output) -> Output:
     }
 
 
-def _suspects(details: Output) -> list[dict[str, Any]]:
-    """The calibration rows that stand out, worst first. They stay in the model."""
+def _suspects(details: Output, among: Mask) -> list[dict[str, Any]]:
+    """Those of the marked rows that stand out, worst first. They stay in every figure."""
     calibration, unseen, reference = ~details["test"], details["unseen"], details["reference"]
     excess = {name: details[name] / (details[f"{name}_limit"] or np.inf) for name in ("t2", "q")}
     if details["trained"]:
@@ -135,7 +138,7 @@ def _suspects(details: Output) -> list[dict[str, Any]]:
         deviation = 1.4826 * np.median(np.abs(residuals[calibration]))
         limit = max(_SUSPECT_DEVIATIONS * deviation, 1e-9 * np.ptp(reference[calibration]))
         excess["residual"] = np.abs(residuals) / limit
-    worst = np.max(list(excess.values()), axis=0) * calibration
+    worst = np.max(list(excess.values()), axis=0) * among
     return [
         {
             "sample": details["samples"][row],

@@ -9,6 +9,7 @@ from calq.errors import listing
 from calq.figures import rmse
 from calq.preprocessing import EPO
 from calq_tasks import verdicts
+from calq_tasks.assessment import Assessment
 from calq_tasks.finished import Findings
 from calq_tasks.kinds.calibration import row_counts
 from calq_tasks.saving import save_models
@@ -65,6 +66,7 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
         widest = min(own, key=lambda s: (-len(_levels(s)), s.final.trials[s.best].nested))
         levels = levels_of(dataset, spec.factor, widest.final.rows.numbers)
         target: dict[str, Any] = {
+            "predictive": Assessment(widest).predictive,
             "factor": spec.factor,
             "levels": levels,
             "rows": row_counts(widest.final.rows, dataset),
@@ -76,7 +78,7 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
         target["best"] = target["designs"][own.index(widest)]
         notes = verdicts.row_notes(name, target["rows"])
         notes += verdicts.few_tested(target["rows"]["test_samples"])
-        targets[name] = {"verdict": verdicts.of_robustness(target), "notes": notes} | target
+        targets[name] = {"verdict": verdicts.of_robustness(name, target), "notes": notes} | target
         rows = widest.final.rows
         details[name] = {
             "samples": [dataset.samples[row] for row in rows.numbers[rows.test]],

@@ -21,7 +21,7 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
     screening = [(study.final, each) for study in searched for each in screeners(spec, study.plain)]
     evaluate(screening, "screening", fan_out)
     # The search's last round lists the combinations; only their selectors are run.
-    chosen = {s: list(s.search(s.final, s.final.trials))[-1].candidates for s in searched}
+    chosen = {s: list(s.search(s.final.rows, s.final.trials))[-1].candidates for s in searched}
     wanted = [(s.final, each.steps, each.selector, 0) for s in searched for each in chosen[s]]
     select(wanted, "selection", fan_out)
 

@@ -73,7 +73,7 @@ class FitTransfer(Unit):
             None if model.classes else lambda spectra: model.apply(spectra)[0],
             [self.spec.transfer] if self.spec.transfer else None,
         )
-        moved = replace(model, transfers=(transfer, *model.transfers), example=target[:1])
+        moved = replace(model, transfers=(transfer, *model.transfers)).with_examples(target[:3])
         if (half_width := model.uncertainty.half_width) is not None:
             # What the transfer gets wrong on held-out pairs adds to the model's own error.
             added = transfer.ranking[0].error

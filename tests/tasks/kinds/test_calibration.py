@@ -194,3 +194,11 @@ def test_the_searchs_error_is_that_of_what_could_win_and_never_the_baselines(scr
     found = outcome(DATA, "c1", split="none", models=poor, screen=screen)
     assert found["search"]["rmsecv_search"] == found["best"]["rmsecv_nested"]
     assert found["search"]["rmsecv_search"] > 2 * found["baseline"]["rmsecv_nested"]
+
+
+def test_one_wild_test_row_is_named_and_does_not_pass_for_an_unpredictable_target():
+    wild = replace(DATA, spectra=DATA.spectra * np.where(np.arange(60) == 50, 100, 1)[:, None])
+    found = outcome(wild, "c1", split=BY_SET, models=["pls"])
+    assert (found["predictive"], found["fails_on_test"]) == (True, True)
+    assert found["verdict"].startswith("The best model cross-validates, but")
+    assert found["test_suspects"][0]["sample"] == "S51"

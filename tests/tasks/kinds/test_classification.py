@@ -4,7 +4,7 @@ import pytest
 import calq
 from calq.models import MODELS
 from calq.simulate import mixtures
-from tests.jobs import BY_SET, outcome, with_columns
+from tests.jobs import BY_SET, outcome, table, with_columns
 
 CLASSIFIERS = [model.spec_name() for model in MODELS if model.classifies]
 
@@ -89,3 +89,26 @@ def test_the_melamine_recipe_serves_a_class_and_a_level(target, names):
     )
     assert len(found["candidates"]) == names
     assert found["predictive"]
+
+
+def test_naming_the_commonest_class_does_not_win_where_one_is_rare():
+    rng, bad = np.random.default_rng(0), np.arange(600) % 25 == 0
+    spectra = (
+        rng.normal(size=(600, 1)) * np.ones(20)
+        + 0.05 * rng.normal(size=(600, 20))
+        + 1.6 * bad[:, None]
+    )
+    found = outcome(table(spectra, c=np.where(bad, "bad", "ok")), "c", models=["pls_da", "gmm_em"])
+    assert found["baseline"]["sensitivity"]["bad"] == 0
+    assert found["baseline"]["error_nested"] < found["best"]["error_nested"]
+    assert found["predictive"]
+    assert found["best"]["balanced_error_test"] < 0.35
+
+
+def test_a_model_that_predicts_nothing_passes_no_criteria_and_names_the_missed_class():
+    labels = np.where(np.arange(300) % 20, "ok", "bad")
+    noise = table(np.random.default_rng(0).normal(size=(300, 10)), c=labels)
+    found = outcome(noise, "c", models=["pls_da"], acceptance={"max_error": 0.1})
+    assert found["acceptance"]["criteria"][0]["passed"]
+    assert not found["acceptance"]["passed"]
+    assert 'finds only 0.0 % of the class "bad"' in found["verdict"]
