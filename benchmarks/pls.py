@@ -42,7 +42,7 @@ def _on(data: Data) -> Iterator[Result]:
                 for a in algorithms
             },
         )
-    a = algorithms[-1]  # With a fold for each row, XᵀX repays itself wherever it is possible.
+    a = 2 if rows > 0.8 * data.spectra.shape[1] else 1  # The slower one would take minutes.
     peer = {f"ikpls {a}, fast CV": partial(ikpls.fast_press, data, np.arange(rows), a)}
     yield compare("leave-one-out", data, partial(tune, LeaveOneOut()), peer)
     training = draw_samples(rows, 0.75, ikpls.few_fits(data), np.random.default_rng(0))
