@@ -1,13 +1,15 @@
 """Is there a column that holds the axis?"""
 
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import mode
 
 import numpy as np
 
 from calq.arrays import Floats
 from calq.reading import axis_labels as labels
 from calq.reading.head import FEWEST_UNNAMED_POINTS, Head, numeric_share
-from calq.reading.numerals import rough_number
+from calq.reading.numerals import rough_numbers
 from calq.reading.sheet import Row, spread
 from calq.reading.vocabulary import id_rank, is_unit, letters, names_axis
 
@@ -23,15 +25,18 @@ class AxisColumn:
     labelled: bool
     """Whether its own cells say what they are, as "1100 nm" does."""
 
-    @property
+    @cached_property
     def named(self) -> bool:
-        return self.labelled or any(names_axis(title) for title in self.titles[-2:])
+        """A name is not enough: "microwave time" has one, above values in no order."""
+        titled = any(names_axis(title) for title in self.titles[-2:])
+        values = self.values
+        return self.labelled or (titled and (labels.ordered(values) or labels.regular(values)))
 
     @property
     def named_id(self) -> bool:
         return any(id_rank(title) is not None for title in self.titles[-1:])
 
-    @property
+    @cached_property
     def even(self) -> bool:
         return labels.physical(self.values) and labels.regular(self.values, 0.02)
 
@@ -62,7 +67,7 @@ def find_axis_column(head: Head, stated: bool) -> AxisColumn | None:
 
 def is_spectral(head: Head, found: AxisColumn) -> bool:
     """A table of references, too, may start with ascending numbers: its ids."""
-    values = found.values
+    values, length = found.values, head.sheet.length - found.first.number + 1
     if found.named:
         return True
     block = head.block(found.first, found.column + 1 if found.column < 3 else 0)
@@ -73,31 +78,38 @@ def is_spectral(head: Head, found: AxisColumn) -> bool:
     scatter = np.abs(block - block.mean(axis=0)).mean()
     smooth = len(values) >= 8 and labels.roughness(block.T) < 0.6 * scatter
     if labels.counts(values):
-        return smooth and len(values) >= 100 and not found.named_id
+        return smooth and length >= 100 and not found.named_id
     regular, physical = labels.regular(values), labels.physical(values)
     if (values % 1).any():
-        return (regular and (smooth or physical)) or (smooth and len(values) >= 100)
+        return (regular and (smooth or physical)) or (smooth and length >= 100)
     if not physical:
         return regular and smooth and not found.named_id
+    if found.named_id and labels.steps_by_one(values) and length <= 100:
+        return _has_samples_across(head, found) and (smooth or head.width > 3)
     if smooth or not found.titles or (found.even and _has_samples_across(head, found)):
         return True
     if labels.steps_by_one(values):
-        return len(values) > 300 and not found.named_id
+        return length > 300 and not found.named_id
     return found.even
 
 
 def differs_from_spectra(head: Head, found: AxisColumn) -> bool:
     """In a table that is known to run down its columns, the first may be a spectrum too."""
+    if found.even or found.named:
+        return True
     values = found.values
     block = np.nan_to_num(np.abs(head.block(found.first, found.column + 1)))
     numbered = labels.counts(values) and labels.regular(values, 0.02)
     larger = bool(np.abs(values).min() > 4 * block.max())
-    return found.even or numbered or larger or is_spectral(head, found)
+    return numbered or larger or is_spectral(head, found)
 
 
 def _candidate(head: Head, column: int) -> AxisColumn | None:
     rows = [row for row in head.table if row.number != head.header and row.filled > 1]
-    numbers = [_number(row[column]) for row in rows]
+    split = [labels.split_label(row[column]) or (None, "") for row in rows]
+    # A reference such as "B12" above plain wavelengths is none of them.
+    usual = mode([one for one, _ in split if one and _may_be_points(one)][::-1] or [labels.PLAIN])
+    numbers = [number if pattern == usual else "" for pattern, number in split]
 
     def starts_data(index: int) -> bool:
         following = numbers[index : index + 6]
@@ -108,7 +120,7 @@ def _candidate(head: Head, column: int) -> AxisColumn | None:
     if start is None:
         return None
     start += _is_numbered_header(head, rows[start:], column)
-    values = np.array([rough_number(text, head.sheet.decimal) for text in numbers[start:] if text])
+    values = rough_numbers([text for text in numbers[start:] if text], head.sheet.decimal)
     if len(values) < 2:
         return None
     first = rows[start]
@@ -120,10 +132,8 @@ def _candidate(head: Head, column: int) -> AxisColumn | None:
     return AxisColumn(column, first, values, titles, labelled)
 
 
-def _number(cell: str) -> str:
-    """The number in a label of the axis, or "" if the cell is none."""
-    pattern, number = labels.split_label(cell) or (labels.PLAIN, "")
-    return number if pattern == labels.PLAIN or labels.names_points(pattern) else ""
+def _may_be_points(pattern: labels.Pattern) -> bool:
+    return pattern == labels.PLAIN or labels.names_points(pattern)
 
 
 def _is_numbered_header(head: Head, rows: list[Row], column: int) -> bool:

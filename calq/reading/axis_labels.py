@@ -10,16 +10,18 @@ import numpy as np
 
 from calq.arrays import Floats
 from calq.errors import InputError
-from calq.reading.numerals import Decimal, is_number, read_numbers, rough_number
+from calq.reading.numerals import Decimal, is_number, plain_numbers, read_numbers, rough_numbers
 from calq.reading.vocabulary import id_rank, letters, names_axis
 
 _UNIT = re.compile(
     r"[\s_.(\[（]*(nm|[uµμ]m|cm ?\^?[-−._]?1|cm⁻¹|1/cm|/cm|cm)[)\]）.]*$", re.IGNORECASE
 )
 _LABEL = re.compile(r"(.*?)([0-9]+(?:[.,][0-9]+)*(?:[eE][+-][0-9]+)?)(\D*)")
-_UNDERSCORED = re.compile(r"([xX]_?)([0-9]+)_([0-9]+)")  # MATLAB's and R's safe name for 908.1
+# 908.1 as a name that is safe in MATLAB, R or a database: x908_1, wl_908p1.
+_SAFE_NAME = re.compile(r"(\D+)((?<=[xX])[0-9]+|[0-9]{3,})[_p]([0-9]+)")
 _PREFIXES = {"v", "w", "var", "ch", "b", "nir", "mir", "ir", "spc", "spec", "abs", "a", "r"}
 _LARGEST = 60_000
+_MOST_STRAYS = 5
 PLAIN = ("", "")
 Pattern = tuple[str, str]
 
@@ -33,11 +35,13 @@ def split_label(cell: str) -> tuple[Pattern, str] | None:
     bare = _UNIT.sub("", cell)
     if is_number(bare):
         return PLAIN, bare
-    if match := _UNDERSCORED.fullmatch(bare):
+    if (match := _SAFE_NAME.fullmatch(bare)) and names_points((match[1], "")):
         return (match[1].casefold(), ""), f"{match[2]}.{match[3]}"
     match = _LABEL.fullmatch(bare)
     if match and is_number(match[2]):
-        return (match[1].casefold().strip(), match[3].casefold().strip()), match[2]
+        # In "Band 3 (908 nm)" the unit shows which number is meant.
+        prefix = match[1] if bare == cell else re.sub(r"\d+(?=\W+$)", "", match[1])
+        return (prefix.casefold().strip(), match[3].casefold().strip()), match[2]
     return None
 
 
@@ -77,8 +81,9 @@ def find_runs(cells: Sequence[str], decimal: Decimal) -> list[Run]:
         if pattern is None:
             continue
         span = range(min(found), max(found) + 1)
-        values = np.array([rough_number(found.get(column, ""), decimal) for column in span])
-        start, stop = _numbered_columns(values), len(span) - _numbered_columns(values[::-1])
+        values = rough_numbers([found.get(column, "") for column in span], decimal)
+        start = _numbered_columns(values) or strays(values)
+        stop = len(span) - (_numbered_columns(values[::-1]) or strays(values[start:][::-1]))
         span, values = span[start:stop], values[start:stop]
         runs.append(Run(span, pattern, values, has_unit(cells[span.start])))
     return sorted(runs, key=lambda run: -len(run.known))
@@ -91,8 +96,35 @@ def _numbered_columns(values: Floats) -> int:
     return count if len(rest) == 3 and rest[0] > max(100, 20 * abs(rest[1] - rest[0])) else 0
 
 
+def strays(values: Floats) -> int:
+    """How many labels at the start stand apart from an even axis, as a reference "2019" does."""
+    steps = np.abs(np.diff(values[: _MOST_STRAYS + 12]))
+    if len(steps) < _MOST_STRAYS + 11:
+        return 0
+    even = steps[_MOST_STRAYS:]
+    leaps = np.flatnonzero(steps[:_MOST_STRAYS] > 10 * even.max())
+    if not leaps.size or even.max() > 2 * even.min():
+        return 0
+    # Points that are only out of order fall into step once they are sorted.
+    count, order = int(leaps[-1]) + 1, np.argsort(values)
+    steps = np.diff(values[order])
+    for seam in np.flatnonzero(np.diff(order < count)).tolist():
+        usual = np.nanmedian(steps[max(seam - 6, 0) : seam + 7])
+        if not 0.7 * usual < steps[seam] < 1.4 * usual:
+            return count
+    return 0
+
+
+def among(numbers: Floats, spectra: Floats) -> bool:
+    """Whether most of these numbers, one for each spectrum, could be one of its points."""
+    low, high = np.fmin.reduce(spectra, axis=1), np.fmax.reduce(spectra, axis=1)
+    return bool((np.abs(numbers - (low + high) / 2) <= 2 * (high - low)).mean() >= 0.5)
+
+
 def axis_values(cells: Sequence[str], decimal: Decimal, place: Callable[[int], str]) -> Floats:
     """Each label's exact number; NaN for a cell that is no label, or is unlike the others."""
+    if (plain := plain_numbers(cells, decimal)) is not None:
+        return plain
     split = [split_label(cell) or (None, "") for cell in cells]
     usual = mode([pattern for pattern, _ in split if pattern] or [PLAIN])
     numbers = [number if pattern == usual else "" for pattern, number in split]
@@ -133,8 +165,10 @@ def physical(values: Floats) -> bool:
 
 
 def reciprocal(first: Floats, second: Floats) -> bool:
-    """Wavelengths and wavenumbers of the same points."""
-    return any(np.allclose(first * second, product, rtol=0.02) for product in (1e7, 1e4))
+    """Wavelengths, and the wavenumbers or electronvolts of the same points."""
+    products = first * second
+    low, high = products.min(), products.max()
+    return any(0.98 * product < low <= high < 1.02 * product for product in (1e7, 1e4, 1239.84))
 
 
 def roughness(block: Floats) -> float:

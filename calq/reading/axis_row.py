@@ -15,7 +15,12 @@ from calq.reading.vocabulary import id_rank, names_axis
 @dataclass(frozen=True)
 class AxisRow:
     row: Row
-    run: Run
+    runs: list[Run]
+    """Its runs of labels, the axis first."""
+
+    @property
+    def run(self) -> Run:
+        return self.runs[0]
 
 
 def find_axis_row(head: Head) -> AxisRow | None:
@@ -26,7 +31,7 @@ def find_axis_row(head: Head) -> AxisRow | None:
     for index, row in enumerate(head.table[: 30 if head.header is None else 1]):
         runs = labels.find_runs(row.cells, head.sheet.decimal)
         if runs and _is_axis(head, runs[0], row, head.table[index + 1 :], below_names):
-            return AxisRow(row, runs[0])
+            return _below_numbers(head, runs[0], index) or AxisRow(row, runs)
         if row.filled >= 0.9 * head.width:
             if numeric_share(row) >= 0.6:
                 return None
@@ -34,10 +39,29 @@ def find_axis_row(head: Head) -> AxisRow | None:
     return None
 
 
+def _below_numbers(head: Head, run: Run, index: int) -> AxisRow | None:
+    """Unscrambler numbers all its columns, references included, above their names."""
+    if head.header is not None or not labels.counts(run.known) or not head.table[index + 2 :]:
+        return None
+    row = head.table[index + 1]
+    runs = labels.find_runs(row.cells, head.sheet.decimal)
+    if not runs or runs[0].span == run.span or len(values := runs[0].known) < 5:
+        return None
+    even = labels.physical(values) and labels.ordered(values) and labels.regular(values, 0.05)
+    unlike = even and _is_unlike(head, runs[0], row, head.table[index + 2 :])
+    return AxisRow(row, runs) if unlike else None
+
+
 def _is_axis(head: Head, run: Run, row: Row, below: list[Row], below_names: bool) -> bool:
     values = run.known
-    if len(values) < 2 or 2 * len(set(values.tolist())) <= len(values):
+    if len(values) < 2:
         return False
+    repeated = 2 * len(set(values.tolist())) <= len(values)
+    if repeated and not (labels.physical(values) and labels.ordered(values)):
+        return False
+    years = labels.steps_by_one(values) and 1990 <= values.min() <= values.max() <= 2050
+    if len(values) < 4 and (years or run.pattern[0] in ("a", "od")) and not run.unit:
+        return False  # References such as A420 and A520, or 2018 and 2019.
     if run.pattern != PLAIN:
         return _labels_points(run)
     if run.unit or head.header is not None:

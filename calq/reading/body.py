@@ -121,6 +121,13 @@ def _until_settings(
                     "Give each table a file of its own."
                 )
             apart = True  # One such row may be a setting, but two are data.
+        elif (
+            len(filled) > 4
+            and len(filled) >= cut.width
+            and all(map(is_number, filled[1:]))
+            and not names_summary(opening)
+        ):
+            ended = False  # A value for each spectrum is no setting, and must not be lost.
         elif ended:
             apart = False
         elif previous and (apart or cut.number > previous + 1) and len(filled) > 1:

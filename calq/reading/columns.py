@@ -63,8 +63,8 @@ def _spelled(cell: str, number: float) -> str:
 
 
 def _without_unit(cells: set[str]) -> dict[str, str]:
-    """Each cell's number, if all of them carry the same unit."""
-    found = [_WITH_UNIT.fullmatch(cell) for cell in cells]
+    """Each cell's number, if all of them carry the same unit. Zero needs none."""
+    found = [_WITH_UNIT.fullmatch(cell) for cell in cells if cell.strip("0.,")]
     if len({match and match[2] for match in found}) != 1:
         return {}
     return {match[0]: match[1] for match in found if match}

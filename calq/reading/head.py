@@ -6,7 +6,7 @@ import numpy as np
 
 from calq.arrays import Floats
 from calq.errors import InputError
-from calq.reading.numerals import is_number, rough_number
+from calq.reading.numerals import is_number, rough_numbers
 from calq.reading.sheet import Row, Sheet, spread
 
 FEWEST_UNNAMED_POINTS = 16
@@ -46,12 +46,13 @@ class Head:
         return [row for row in self.table if row.number >= first.number]
 
     def numbers(self, row: Row, columns: range | list[int]) -> Floats:
-        return np.array([rough_number(row[column], self.sheet.decimal) for column in columns])
+        return rough_numbers([row[column] for column in columns], self.sheet.decimal)
 
     def block(self, first: Row, column: int) -> Floats:
         """A corner of the table, from this row and column on."""
         columns = range(column, min(column + 16, max(first.extent, column + 1)))
-        return np.array([self.numbers(row, columns) for row in self.table_from(first)[:40]])
+        cells = [row[column] for row in self.table_from(first)[:40] for column in columns]
+        return rough_numbers(cells, self.sheet.decimal).reshape(-1, len(columns))
 
 
 def _uncommented(row: Row) -> Row:

@@ -12,10 +12,11 @@ from calq.reading.axis_column import differs_from_spectra
 from calq.reading.body import Body
 from calq.reading.head import numeric_share
 from calq.reading.layout import Layout
-from calq.reading.numerals import is_number
+from calq.reading.numerals import is_number, numeral
 from calq.reading.options import ReadOptions
 from calq.reading.parts import Records, Spectra, quoted
-from calq.reading.records import Named, make_records
+from calq.reading.records import make_records
+from calq.reading.sample_ids import Named
 from calq.reading.sheet import Row, Sheet
 from calq.reading.signals import choose_signal, is_axis_again
 from calq.reading.tables import (
@@ -41,6 +42,9 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     body, axis = _read_points(sheet, first, x, title, span, notes)
     limits.within_shape(len(span), len(body.rows), sheet.name)
 
+    axis, strays = _take_strays(sheet, body, axis, x, span, notes)
+    headers += strays
+
     columns = dict(zip(span, body.numbers.T, strict=True))
     kept = [at for at in span if title[at] or not np.isnan(columns[at]).all()]
     copies = {
@@ -54,7 +58,8 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     if not kept:
         raise InputError(f"{sheet.name} has an axis but no spectra.")
     if not options.spectra:
-        kept = choose_signal(kept, title, options.signal, sheet.name, notes) or kept
+        signals = {at: columns[at] for at in kept}
+        kept = choose_signal(signals, title, options.signal, sheet.name, notes) or kept
 
     values = np.array([columns[at] for at in kept])
     check_complete(
@@ -127,6 +132,28 @@ def _read_points(
     return body, axis
 
 
+def _take_strays(
+    sheet: Sheet, body: Body, axis: Floats, x: int | None, span: range, notes: list[str]
+) -> tuple[Floats, list[Row]]:
+    """Take references that are named by a number out of the body, as further rows of the header."""
+    start = labels.strays(axis)
+    stop = len(axis) - labels.strays(axis[start:][::-1])
+    rows = []
+    for at in [*range(start), *range(stop, len(axis))]:
+        place = sheet.place(body.rows[at], x)
+        if labels.among(body.numbers[at], body.numbers[start:stop].T):
+            raise InputError(
+                f"{place}: {axis[at]:g} stands apart from the wavelengths, and could be a point or "
+                "a reference. Give the row a name in words, or remove it."
+            )
+        notes.append(f"{place}: {axis[at]:g} was not read as a wavelength.")
+        cells = [numeral(one).replace(".", sheet.decimal.mark) for one in body.numbers[at].tolist()]
+        name = numeral(float(axis[at]))  # The axis may stand on either side.
+        rows.append(Row(body.rows[at], [*[name] * span.start, *cells, name]))
+    body.numbers, body.rows = body.numbers[start:stop], body.rows[start:stop]
+    return axis[start:stop], rows
+
+
 def _names_rows(layout: Layout, first: Row, x: int | None) -> list[Row]:
     """The header's rows, less any of units, lined up with the data."""
     headers = _header_rows(layout, first, x)
@@ -139,10 +166,12 @@ def _names_rows(layout: Layout, first: Row, x: int | None) -> list[Row]:
 
 
 def _header_rows(layout: Layout, first: Row, x: int | None) -> list[Row]:
-    above = [row for row in layout.rows if row.number < first.number]
+    above = [row for row in layout.rows if row.number < first.number and row[0][-1:] != "="]
     if above and x is not None and may_be_broken_label((last := above[-1])[x]):
         measured = sum(is_number(cell) and not cell.isdigit() for cell in last.cells)
-        if measured >= max(first.filled - 1, 1):
+        points = layout.block(first, x + 1).T
+        alike = labels.among(layout.numbers(last, range(x + 1, x + 1 + len(points))), points)
+        if measured >= max(first.filled - 1, 1) and (alike or x == first.extent - 1):
             raise _no_wavelength(layout.sheet.place(last.number, x), last[x])
     start = 0 if x is None or x == first.extent - 1 else x + 1
     # Lines of settings are narrower than the table, or else end above an empty row.
@@ -167,7 +196,8 @@ def _is_units(row: Row) -> bool:
 
 def _no_wavelength(place: str, cell: str) -> InputError:
     return InputError(
-        f"{place}: {quoted(cell)} is not a wavelength. Fix the cell or remove the row."
+        f"{place}: {quoted(cell)} is not a wavelength. Fix the cell or remove the row; "
+        "references belong above the wavelengths."
     )
 
 
@@ -199,7 +229,8 @@ def _describe(headers: list[Row], kept: list[int], x: int | None, copies: set[in
         name = "" if x is None else row[x].removesuffix(":").strip()
         if copies and not row[kept[0]]:
             name = ""
-        if vocabulary.id_rank(name) is None and (vocabulary.names_axis(name) or is_number(name)):
+        corner = vocabulary.names_axis(name) or (is_number(name) and row is headers[0])
+        if vocabulary.id_rank(name) is None and corner:
             name = ""
         if len(set(cells)) > 1 or name or not vocabulary.names_signal(cells[0]):
             described.append((name, cells))

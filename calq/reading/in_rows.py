@@ -3,17 +3,18 @@
 import numpy as np
 
 from calq.arrays import Floats
-from calq.errors import InputError
+from calq.errors import InputError, listing
 from calq.reading import axis_labels as labels
 from calq.reading.axis_row import AxisRow
 from calq.reading.body import Body
 from calq.reading.head import FEWEST_UNNAMED_POINTS, numeric_share
 from calq.reading.layout import Layout
-from calq.reading.numerals import is_number, rough_number
+from calq.reading.numerals import is_number, rough_numbers
 from calq.reading.options import ReadOptions
 from calq.reading.parts import Spectra, quoted
 from calq.reading.records import make_records
 from calq.reading.sheet import Row, Sheet, spread
+from calq.reading.signals import are_signals
 from calq.reading.tables import (
     check_complete,
     check_edges,
@@ -31,7 +32,11 @@ def read_rows(layout: Layout, options: ReadOptions) -> Spectra:
     notes: list[str] = []
     header, first = _header(layout, notes)
     names = column_names(layout, header, first) if header else []
-    runs = labels.find_runs(names, sheet.decimal) if layout.axis_row or options.spectra else []
+    found = layout.axis_row
+    if found and names == found.row.cells:
+        runs = found.runs
+    else:
+        runs = labels.find_runs(names, sheet.decimal) if found or options.spectra else []
     if options.spectra:
         span = stated_span(options.spectra, names, max(len(names), first.extent), sheet.name)
     elif header and runs:
@@ -43,23 +48,30 @@ def read_rows(layout: Layout, options: ReadOptions) -> Spectra:
     title = Row(header.number if header else 0, names)
     values, axis = _along_axis(sheet, title, span, body.numbers)
     places = [sheet.place(row) for row in body.rows]
-    for row in np.flatnonzero((values[:, 0] == axis[0]) & (values[:, -1] == axis[-1])).tolist():
-        if header and np.array_equal(values[row], axis):
-            raise InputError(f"{places[row]} repeats the axis. Remove the row.")
+    if header:
+        _check_no_axis_among(values, axis, places)
     check_complete(values, lambda row, point: f"{places[row]}, column {axis[point]:g}")
     if labels.counts(axis):
         notes.append(f"{sheet.name} gives no wavelengths, so its points are numbered.")
         if not options.spectra:
             check_edges(values, span, sheet.name)
     elif options.spectra:
-        for column in runs[0].span if runs else ():
-            body.cells.pop(column, None)  # Wavelengths that were left out are not references.
+        # Wavelengths that were left out are not references.
+        for run in runs[:1] + [run for run in runs if _is_spectra(run)]:
+            for column in run.span:
+                body.cells.pop(column, None)
     if header and not options.spectra:
         _check_neighbours(sheet, title, span, body)
 
     columns = [(names[at] if at < len(names) else "", cells) for at, cells in body.cells.items()]
     records = make_records(sheet.name, places, columns, sheet.decimal, options)
     records.notes[:0] = notes
+    if not options.ids and are_signals(records.ids or []):
+        raise InputError(
+            f"{sheet.name} holds the signals {listing(records.ids or [])} in its rows. Keep only "
+            'the row of the result, or set the option "ids" to none to read each as a sample.',
+            "ids",
+        )
     return Spectra(values, axis, records, "one spectrum in each row")
 
 
@@ -82,6 +94,20 @@ def _along_axis(sheet: Sheet, title: Row, span: range, values: Floats) -> tuple[
     return values[:, named], axis[named]
 
 
+def _check_no_axis_among(values: Floats, axis: Floats, places: list[str]) -> None:
+    """Tables that were pasted together bring their own rows of wavelengths."""
+    ends = values[:, [0, -1]]
+    large = ends.min(axis=1) > max(100, 4 * np.abs(values[0]).max())
+    for row in np.flatnonzero(large | (ends == axis[[0, -1]]).all(axis=1)).tolist():
+        if np.array_equal(values[row], axis):
+            raise InputError(f"{places[row]} repeats the axis. Remove the row.")
+        if large[row] and labels.ordered(values[row]) and labels.regular(values[row], 0.02):
+            raise InputError(
+                f"{places[row]} holds a second axis, which differs from the first. Save the "
+                'spectra of each axis in a file of their own, and set the option "resample".'
+            )
+
+
 def _check_neighbours(sheet: Sheet, title: Row, span: range, body: Body) -> None:
     """A point at either end whose label is broken would pass for a column of references."""
     settle = f"{_SET_SPECTRA} {title[span[0]]}:{title[span[-1]]}."
@@ -97,12 +123,20 @@ def _check_neighbours(sheet: Sheet, title: Row, span: range, body: Body) -> None
                 "spectra",
             )
         spectra = body.numbers[:50]
-        gap = np.abs([rough_number(cell, sheet.decimal) for cell in cells] - spectra[:, edge])
+        numbers = rough_numbers(cells, sheet.decimal)
+        gap = np.abs(numbers - spectra[:, edge])
         steps = np.nan_to_num(np.abs(np.diff(spectra, axis=1))).max(axis=1)
         if not all(map(str.isdigit, cells)) and np.median(gap) <= 2 * np.median(steps):
             raise InputError(
                 f"{place}: {quoted(title[column])} is not a wavelength, but its values continue "
                 f"the spectra. Fix its name, or {settle}",
+                "spectra",
+            )
+        label, own = labels.split_label(title[column]), labels.split_label(title[span[edge]])
+        if label and own and label[0] == own[0] and labels.among(numbers, spectra):
+            raise InputError(
+                f"{place}: {quoted(title[column])} stands apart from the wavelengths, and could "
+                f"be a point or a reference. Rename it, or {settle}",
                 "spectra",
             )
 
@@ -147,7 +181,8 @@ def _second_axis(layout: Layout, found: AxisRow, row: Row) -> int | None:
     if numbered:
         last = layout.numbers(layout.table[-1], columns)
         numbered = not (labels.ordered(last) and labels.physical(last))
-    counted = np.array_equal(second, np.array(columns) - columns[0] + 1.0) and len(columns) > 8
+    counted = len(columns) > 8 and second[0] <= columns[0] + 1
+    counted = counted and np.array_equal(np.diff(second), np.diff(columns))
     return row.number if numbered or counted or labels.reciprocal(first, second) else None
 
 
@@ -155,8 +190,8 @@ def _labelled_span(runs: list[labels.Run], names: list[str], layout: Layout, hea
     main, *others = runs
     ends = f"{names[main.span[0]]}:{names[main.span[-1]]}"
     for other in others:
-        same = other.pattern == main.pattern
-        if same or len(other.known) >= FEWEST_UNNAMED_POINTS:
+        same = other.pattern == main.pattern and _continues(main, other)
+        if same or _is_spectra(other):
             before, after = sorted((main.span, other.span), key=lambda span: span.start)
             if same:
                 raise InputError(
@@ -171,6 +206,21 @@ def _labelled_span(runs: list[labels.Run], names: list[str], layout: Layout, hea
                 "spectra",
             )
     return main.span
+
+
+def _is_spectra(run: labels.Run) -> bool:
+    """Beside the axis, C4 to C24 are references, but mir600 to mir4000 are further spectra."""
+    many = len(run.known) >= FEWEST_UNNAMED_POINTS
+    pointed = run.pattern == labels.PLAIN or labels.names_points(run.pattern)
+    return many and (pointed or len(run.known) > 50 or labels.physical(run.known))
+
+
+def _continues(main: labels.Run, other: labels.Run) -> bool:
+    """Whether labels that some cell parts from the axis are more of it, and not references."""
+    if len(main.known) < FEWEST_UNNAMED_POINTS or len(other.known) > 3:
+        return True
+    reach = 10 * np.abs(np.diff(main.known)).max()
+    return bool((np.abs(other.known[:, None] - main.known[[0, -1]]) <= reach).any())
 
 
 def _numeric_span(layout: Layout, first: Row) -> range:

@@ -11,12 +11,13 @@ from calq.dataset import name_key
 from calq.errors import InputError, listing
 from calq.reading import limits
 from calq.reading.parts import Records, Spectra, quoted
+from calq.reading.sample_ids import REPLICATE
 from calq.reading.stacking import stem
 from calq.reading.vocabulary import id_rank
 
 _MOST_KEYS = 8
+_LESS_SUFFIX = "ids, less a replicate's suffix"
 _EXTENSION = re.compile(r"\.(csv|txt|tsv|dpt|asc|prn|dat|xlsx?|spa|spc|j?dx|jcm)$", re.IGNORECASE)
-_REPLICATE = re.compile(r"([ _-]+(rep|r|scan)?[ _-]?[0-9]{1,3}|[ _-][a-z]| ?\([0-9]+\))$")
 
 
 class NoMatch(InputError):
@@ -102,7 +103,7 @@ def _by_key(spectra: Records, parts: list[Spectra], table: Records) -> list[int 
         spectra.notes.append(f"{table.name} has rows with no spectrum: {listing(unused, 50)}.")
 
     # The table knows which files are replicates of one sample.
-    by_file = spectra.id_column == "file name" or spectra.ids is None
+    by_file = spectra.id_column == "file name" or spectra.ids is None or ours.what == _LESS_SUFFIX
     if table.ids and (by_file or (theirs.cells is not table.ids and _outranks(table, spectra))):
         own = spectra.ids or ours.cells
         names = [_EXTENSION.sub("", name) for name in table.ids]
@@ -176,6 +177,7 @@ def _spectra_keys(spectra: Records, parts: list[Spectra]) -> Iterator[list[_Keys
     ]
     if not by_file and len(parts) == 1:
         yield exact
+        yield [_Keys(_LESS_SUFFIX, [REPLICATE.sub("", cell) for cell in spectra.ids or []])]
         return
     stems = [stem(path) for path in paths]
     shorter = [re.sub(r"\.[0-9]+$", "", name) for name in stems]
@@ -191,7 +193,7 @@ def _spectra_keys(spectra: Records, parts: list[Spectra]) -> Iterator[list[_Keys
     ]
     yield [
         _Keys(
-            "file names, less a replicate's suffix", [_REPLICATE.sub("", name) for name in shorter]
+            "file names, less a replicate's suffix", [REPLICATE.sub("", name) for name in shorter]
         )
     ]
 

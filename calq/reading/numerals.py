@@ -12,6 +12,7 @@ from calq.arrays import Floats
 from calq.errors import InputError
 
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_PLAIN_LETTERS = re.compile(r"[0-9.eE+-]*")
 _FIXED = re.compile(r"-?[0-9]+(?:\.[0-9]*)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([, '])\d{3}(?:\1\d{3})*(?:\.\d*)?", re.ASCII)
 _SWAP_MARKS = str.maketrans(".,", ",.")
@@ -58,13 +59,28 @@ def rough_number(cell: str, decimal: Decimal) -> float:
     return second if math.isnan(first) else first
 
 
+def rough_numbers(cells: Sequence[str], decimal: Decimal) -> Floats:
+    plain = plain_numbers(cells, decimal)
+    return np.array([rough_number(cell, decimal) for cell in cells]) if plain is None else plain
+
+
+def plain_numbers(cells: Sequence[str], decimal: Decimal) -> Floats | None:
+    """A short cut for cells that are all empty or numbers with a decimal point."""
+    if decimal.mark != "." or not _PLAIN_LETTERS.fullmatch("".join(cells)):
+        return None
+    try:
+        return np.array([cell or "nan" for cell in cells], dtype=np.float64)
+    except ValueError:
+        return None
+
+
 def read_numbers(cells: Sequence[str], decimal: Decimal, place: Callable[[int], str]) -> Floats:
     """The values of cells that belong together, with NaN for any that is not a number.
 
     "1,234" has two readings. Its neighbours settle which is meant, or else the file's mark does.
     """
-    if decimal.mark == "." and all(map(_PLAIN.fullmatch, filter(None, cells))):
-        return np.array([cell or "nan" for cell in cells], dtype=np.float64)
+    if (plain := plain_numbers(cells, decimal)) is not None:
+        return plain
     both = np.array([readings(cell) for cell in cells]).reshape(-1, 2)
     point, comma = both[:, 0], both[:, 1]
     values: Floats = np.where(np.isnan(point), comma, point)

@@ -2,23 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from calq.dataset import name_key
 from calq.errors import InputError, choices
 from calq.reading import limits
 from calq.reading.columns import tidy
-from calq.reading.numerals import Decimal, is_number
+from calq.reading.numerals import Decimal
 from calq.reading.options import ReadOptions
 from calq.reading.parts import Records
-from calq.reading.vocabulary import id_rank, names_label
+from calq.reading.sample_ids import INDEX_NAME, SEARCHED, WHOLE, Named, distinct, guess_ids
+from calq.reading.vocabulary import id_rank
 
-Named = tuple[str, list[str]]
-_SEARCHED = 40  # The columns among which ids are looked for.
-_INDEX_NAME = re.compile(
-    r"|Unnamed: ?0(\.\d+)?|X|X\.?1|0|\.\.\.1|index|level_0|#|row", re.IGNORECASE
-)
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T].*)?|\d{1,2}:\d\d.*")
-_WHOLE = re.compile(r"[0-9]+([.,]0+)?")
+_NO_NAME = re.compile(r"(Unnamed: ?\d+|\.\.\.\d+)?")
 
 
 def make_records(
@@ -30,19 +26,23 @@ def make_records(
 ) -> Records:
     """`columns` have the name "" where the file gives none."""
     records = Records(name, places)
-    named = [(" ".join(title.split()), cells) for title, cells in columns if title or any(cells)]
+    named = [
+        (" ".join(title.split()), cells)
+        for title, cells in columns
+        if any(cells) or not _NO_NAME.fullmatch(title)
+    ]
     limits.within(len(named), limits.REFERENCE_COLUMNS, "columns beside its spectra", name)
-    while named and _INDEX_NAME.fullmatch(named[0][0]) and not _wanted(named[0][0], options):
+    while named and INDEX_NAME.fullmatch(named[0][0]) and not _wanted(named[0][0], options):
         cells = named[0][1]
-        has_other_ids = any(id_rank(title) is not None for title, _ in named[1:_SEARCHED])
+        has_other_ids = any(id_rank(title) is not None for title, _ in named[1:SEARCHED])
         numbered = all(cell.isascii() and cell.isdigit() for cell in cells)
-        if not (_counts(cells) or (numbered and has_other_ids and _distinct(cells))):
+        if not (_counts(cells) or (numbered and has_other_ids and distinct(cells))):
             break
         if len(named) == 1 and named[0][0].casefold() == "x":
             break
         records.index = named.pop(0)[1]
 
-    chosen = _stated_ids(named, options.ids) if options.ids else _guess_ids(named, records.notes)
+    chosen = _stated_ids(named, options.ids) if options.ids else guess_ids(named, records.notes)
     for position, (title, cells) in enumerate(named):
         if position == chosen:
             records.id_column = title or "first column"
@@ -73,66 +73,7 @@ def _stated_ids(named: list[Named], wanted: str) -> int | None:
         if name_key(title or f"column {position + 1}") == name_key(wanted):
             return position
     # The column may be in another of the files, so its absence is judged when all are read.
-    return None if name_key(wanted) == "none" else _guess_ids(named, [])
-
-
-def _guess_ids(named: list[Named], notes: list[str]) -> int | None:
-    ranked = sorted(
-        (rank, position)
-        for position, (title, cells) in enumerate(named)
-        if (rank := id_rank(title)) is not None and any(cells)
-    )
-    for rank, position in ranked[:_SEARCHED]:
-        title, cells = named[position]
-        kinds = len(set(cells))
-        # "Sample" or "Name" over a few words that each fill many rows is a label.
-        few = 1 < kinds < 10 and len(cells) > (10 if rank < 3 else 3) * kinds
-        worded = not all(re.search(r"\d", cell) for cell in set(cells))
-        if rank in (0, 2) or not (few and worded) or _fixes_a_reference(cells, named):
-            return position
-        notes.append(
-            f'"{title}" has only {kinds} values, so it was read as a class. '
-            f'If it holds sample ids, set the option "ids" to {title}.'
-        )
-    for position, (title, cells) in enumerate(named[:_SEARCHED]):
-        if id_rank(title) is None and _looks_like_ids(title, cells, position, named):
-            return position
-    return None
-
-
-def _looks_like_ids(title: str, cells: list[str], position: int, named: list[Named]) -> bool:
-    if not all(cells) or names_label(title) or all(map(_DATE.fullmatch, cells)):
-        return False
-    kinds = set(cells)
-    unnamed = position == 0 and bool(_INDEX_NAME.fullmatch(title))
-    called_id = bool(re.search(r"(?:[\W_]|^)(?i:id|no|nr)\.?$|[a-z]I[Dd]$|^(?i:id)[\W_]", title))
-    if 2 * sum(map(is_number, kinds)) >= len(kinds) and not called_id:
-        padded = any(re.fullmatch(r"0[0-9]+", cell) for cell in kinds)
-        whole = all(map(_WHOLE.fullmatch, kinds)) and (padded or (unnamed and title != "x"))
-        if not whole:
-            return False
-    if _distinct(cells):
-        return position == 0 or called_id or len(cells) >= 8
-    if position > 0 and not called_id:
-        return False
-    numbered = all(re.search(r"\d", cell) for cell in kinds)
-    small_groups = len(cells) <= 12 * len(kinds) and len(kinds) >= 8
-    if unnamed or called_id:
-        return small_groups or (numbered and len(cells) <= 4 * len(kinds))
-    return small_groups and (numbered or _fixes_a_reference(cells, named))
-
-
-def _fixes_a_reference(cells: list[str], named: list[Named]) -> bool:
-    """Replicates of a sample share its measured reference values; members of a class do not."""
-    kinds = len(set(cells))
-    return any(
-        2 * len(values := set(other)) > kinds
-        and len(values) > 1
-        and len(set(zip(cells, other, strict=True))) == kinds
-        and any(is_number(value) and not _WHOLE.fullmatch(value) for value in values)
-        for _, other in named[:_SEARCHED]
-        if other is not cells
-    )
+    return None if name_key(wanted) == "none" else guess_ids(named, [])
 
 
 def _tidy_ids(cells: list[str], title: str, places: list[str]) -> list[str]:
@@ -143,7 +84,7 @@ def _tidy_ids(cells: list[str], title: str, places: list[str]) -> list[str]:
                 "to another column or to none.",
                 "ids",
             )
-    if all(map(_WHOLE.fullmatch, cells)):
+    if all(map(WHOLE.fullmatch, cells)):
         whole = [re.split("[.,]", cell)[0] for cell in cells]  # pandas writes 12 as 12.0.
         if len(set(whole)) == len(set(cells)) and not any(
             cell.endswith("000") and not cell.isdigit() for cell in cells
@@ -163,10 +104,11 @@ def _unused(title: str, position: int, records: Records) -> str:
 
 
 def _counts(cells: list[str]) -> bool:
-    return any(
-        all(cell == str(number) for number, cell in enumerate(cells, first)) for first in (0, 1)
+    """Row numbers. Those of pandas start at 0, and again wherever tables were put together."""
+    numbers = [int(cell) if cell.isdecimal() and len(cell) < 9 else -2 for cell in cells]
+    if list(map(str, numbers)) != cells or 0 in numbers[1:10]:
+        return False
+    start = numbers[0] if numbers else 0
+    return start in (0, 1) and all(
+        number == before + 1 or number == start == 0 for before, number in pairwise(numbers)
     )
-
-
-def _distinct(cells: list[str]) -> bool:
-    return len(set(cells)) == len(cells)

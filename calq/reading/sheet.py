@@ -1,32 +1,34 @@
 """A grid of cells. Its first rows show the layout; the rest is then read once, row by row."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from calq.arrays import Floats
-from calq.reading.numerals import Decimal, numeral
+from calq.reading.numerals import Decimal, is_number, numeral
 
 T = TypeVar("T")
+_NO_MARK = re.compile(r"-?(\d+|[1-9]\d{0,2},\d{3})")  # These do not show the decimal mark.
 JOINT = "\x1f"
 _HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 400, 40, 20_000
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     number: int
     cells: list[str]
+    filled: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.filled = len(self.cells) - self.cells.count("")
 
     def __getitem__(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
-
-    @property
-    def filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
 
     @property
     def extent(self) -> int:
@@ -55,6 +57,8 @@ class Sheet(ABC):
     name: str
     head: list[Row]
     """The first rows that are not empty."""
+    length: int
+    """The number of the last row."""
     decimal: Decimal
     separator: str | None = None
     """In a text file a lost or extra separator shifts a row's cells, so they must be counted."""
@@ -77,16 +81,24 @@ class Sheet(ABC):
 def take_head(rows: Iterator[Row], at_least: int) -> list[Row]:
     """`at_least` is the number of a row that the head must reach past."""
     head: list[Row] = []
-    cells = wide_rows = 0
+    cells = wide_rows = points = 0
     for row in rows:
         if row.filled:
             head.append(row)
             cells += len(row.cells)
             wide_rows += row.filled > 20
+            points = points + 1 if _is_point(row) else 0
         enough = len(head) >= _HEAD_ROWS or (cells > _HEAD_CELLS and wide_rows >= _FEWEST_HEAD_ROWS)
+        # A folder holds thousands of files of one spectrum, whose first points show all there is.
+        enough = enough or (points >= _FEWEST_HEAD_ROWS and 4 * points >= 3 * len(head))
         if (enough and row.number > at_least + _FEWEST_HEAD_ROWS) or cells > 100 * _HEAD_CELLS:
             break
     return head
+
+
+def _is_point(row: Row) -> bool:
+    cells = row.cells
+    return 2 <= len(cells) <= 4 and all(map(is_number, cells)) and not _NO_MARK.fullmatch(cells[1])
 
 
 def spread(items: Sequence[T], most: int) -> Sequence[T]:
@@ -114,6 +126,7 @@ class ArraySheet(Sheet):
     ) -> None:
         """`texts[row][column]` is a cell that is not a number; there `numbers` has NaN."""
         self.name, self._numbers, self._texts, self._first_row = name, numbers, texts, first_row
+        self.length = first_row + len(numbers) - 1
         self.decimal = Decimal()
         self.head = take_head(self._rows(), header or 0)
         self.decimal = Decimal.of(sampled_cells(self.head), decimal)

@@ -18,7 +18,7 @@ def is_axis_again(values: Floats, axis: Floats, name: str, place: str) -> bool:
     ):
         return True
     named = vocabulary.names_axis(name) and len(vocabulary.letters(name)) > 1
-    if named and labels.counts(values):
+    if values[0] in (0, 1) and (np.diff(values) == 1).all():
         return True
     near = abs(values[0] - axis[0]) < 0.05 * abs(axis[0]) and labels.physical(axis)
     if (named or (near and labels.regular(values, 0.01))) and labels.ordered(values):
@@ -30,9 +30,10 @@ def is_axis_again(values: Floats, axis: Floats, name: str, place: str) -> bool:
 
 
 def choose_signal(
-    kept: list[int], title: Row, wanted: str | None, name: str, notes: list[str]
+    columns: dict[int, Floats], title: Row, wanted: str | None, name: str, notes: list[str]
 ) -> list[int] | None:
     """The one column to read, if the columns are signals of one sample rather than samples."""
+    kept = list(columns)
     options = listing(title[at] or at + 1 for at in kept)
     if wanted and len(kept) > 1:
         chosen = [at for at in kept if name_key(wanted) in (name_key(title[at]), str(at + 1))]
@@ -43,11 +44,12 @@ def choose_signal(
             )
         return chosen
     names = [title[at] for at in kept]
-    signals = sum(map(vocabulary.names_signal, names))
+    signals = sum(vocabulary.names_signal(one) or vocabulary.names_summary(one) for one in names)
     results = [
         at for at in kept if vocabulary.names_signal(title[at]) and vocabulary.quantity(title[at])
     ]
-    if len(set(names)) == 1 or not (signals == len(kept) or (results and len(kept) <= 8)):
+    named = len(set(names)) > 1 and (signals == len(kept) or (results and len(kept) <= 8))
+    if not (named or _are_unlike(columns, names)):
         return None
     if len(results) != 1:
         raise InputError(
@@ -60,3 +62,20 @@ def choose_signal(
         'The option "signal" chooses another.'
     )
     return results
+
+
+def are_signals(names: list[str]) -> bool:
+    """Such as Dark, Reference and Absorbance."""
+    return (
+        all(map(vocabulary.names_signal, names))
+        and len(set(names)) > 1
+        and any(map(vocabulary.quantity, names))
+    )
+
+
+def _are_unlike(columns: dict[int, Floats], names: list[str]) -> bool:
+    """A few columns with no samples' names, of which one is flat or far larger than another."""
+    if not 1 < len(columns) <= 4 or any(len(name) > 1 or name.isdigit() for name in names):
+        return False
+    sizes = [np.fmax.reduce(np.abs(values)) for values in columns.values()]
+    return max(sizes) > 50 * min(sizes) or any(np.ptp(one) == 0 for one in columns.values())

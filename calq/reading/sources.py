@@ -11,6 +11,7 @@ import numpy as np
 from calq.dataset import Column, Dataset, name_key
 from calq.errors import InputError, listing
 from calq.reading import Upload, limits
+from calq.reading.axis_labels import counts, ordered, regular
 from calq.reading.files import Unpacker
 from calq.reading.formats import read_file, read_frame, records_of
 from calq.reading.frames import frame_grid
@@ -19,6 +20,7 @@ from calq.reading.numerals import is_number
 from calq.reading.options import ReadOptions
 from calq.reading.parts import Part, Records, Spectra
 from calq.reading.records import no_id_column
+from calq.reading.sample_ids import tie_replicates
 from calq.reading.sandbox import Sandbox
 from calq.reading.stacking import ascending, stack_records, stack_values
 
@@ -43,6 +45,7 @@ def read_sources(sources: Any, axis: Any, options: ReadOptions) -> Dataset:
         if not spectra:
             raise _no_spectra([table.name for table, _ in tables])
         limits.within(len(tables), _MOST_TABLES, "tables that hold no spectra", "The input")
+        tables = [entry for entry in tables if not _gives_axis(entry[0], spectra)]
         records = stack_records(spectra)
         matrix, points = stack_values(spectra, options.resample, records.notes)
 
@@ -53,6 +56,8 @@ def read_sources(sources: Any, axis: Any, options: ReadOptions) -> Dataset:
         records.notes.append(f"These files were not read: {listing(unpacker.passed_over)}.")
     if name_key(options.ids or "") == "none" and name_key(records.id_column or "") != "none":
         records.ids = records.id_column = None
+    if not options.ids:
+        tie_replicates(records)
     notes = list(dict.fromkeys(records.notes))
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES // 2 : -_MOST_NOTES // 2] = [f"({len(notes) - _MOST_NOTES} more notes.)"]
@@ -126,6 +131,22 @@ def _array(source: Any, axis: Any, options: ReadOptions) -> Spectra:
         row, point = np.argwhere(np.isnan(values))[0]
         raise InputError(f"{places[row]}: the value at {points[point]:g} is missing.")
     return Spectra(values, points, Records("The array", places), "one spectrum in each row")
+
+
+def _gives_axis(table: Records, spectra: list[Spectra]) -> bool:
+    """Give bare matrices their wavelengths, if the table is one even column of them."""
+    if len(table.columns) != 1 or table.ids or len(table) == sum(len(p.values) for p in spectra):
+        return False
+    axis = Column(tuple(*table.columns.values())).numbers
+    fits = all(counts(part.axis) and len(part.axis) == len(axis) for part in spectra)
+    if not (fits and np.isfinite(axis).all() and ordered(axis) and regular(axis)):
+        return False
+    for part in spectra:
+        part.axis = axis
+        notes = [note for note in part.records.notes if "gives no wavelengths" not in note]
+        part.records.notes = [*notes, f"The axis was read from {table.name}."]
+        ascending(part)
+    return True
 
 
 def _add_references(

@@ -5,10 +5,11 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from calq.arrays import Floats
+from calq.arrays import Floats, Ints
 from calq.dataset import name_key
 from calq.errors import InputError
 from calq.reading import limits
+from calq.reading.axis_labels import ordered, regular
 from calq.reading.parts import Records, Spectra
 
 _SAME_POINT = 0.02  # Of a step: rounding in the files, not another calibration of the axis.
@@ -24,11 +25,21 @@ def ascending(part: Spectra) -> Spectra:
     steps = np.diff(axis)
     if (twice := np.flatnonzero(np.diff(axis[order]) == 0)).size:
         first, second = order[twice[0] : twice[0] + 2] + 1
-        raise InputError(
-            f"{name}: {axis[first - 1]:g} is on the axis twice, as points {first} and {second}. "
-            "Give each point once, with enough digits to tell it from the next."
-        )
+        again = f"{name}: {axis[first - 1]:g} is on the axis twice, as points {first} and {second}."
+        if not _are_joints(axis[order], twice):
+            raise InputError(
+                f"{again} Give each point once, with enough digits to tell it from the next, "
+                "and each spectrum a row or a column of its own."
+            )
+        part.records.notes.append(f"{again} Of each such pair ({twice.size}), the first was kept.")
+        order = np.delete(order, twice + 1)
     if (steps > 0).any() and (steps < 0).any():
+        if ordered(axis) and regular(axis[: len(axis) // 4]) and not regular(axis[order]):
+            raise InputError(
+                f"{name}: the axis runs over its range twice, so there are two sets of spectra. "
+                'Set the option "spectra" to the first and last column of one.',
+                "spectra",
+            )
         part.records.notes.append(f"{name}: the axis was out of order, and was sorted.")
     if not np.isfinite(values.sum()):
         blank = np.asarray(np.isnan(values).all(axis=0))
@@ -50,6 +61,17 @@ def ascending(part: Spectra) -> Spectra:
     if not np.array_equal(order, np.arange(len(axis))):
         part.axis, part.values = axis[order], values.take(order, axis=1)
     return part
+
+
+def _are_joints(points: Floats, twice: Ints) -> bool:
+    """Two detectors share a few points where they meet. A mistyped label leaves a hole instead."""
+    if len(points) < 10 * len(twice):
+        return False
+    steps = np.pad(np.diff(np.unique(points)), 1, mode="reflect")
+    holes = steps[1:-1] > 1.5 * np.maximum(steps[:-2], steps[2:])
+    at = twice - np.arange(len(twice))
+    inner = at[0] > 0 and at[-1] < len(holes)
+    return bool(inner and np.diff(at).all() and not (holes[at - 1] | holes[at]).any())
 
 
 def stack_values(parts: list[Spectra], resample: bool, notes: list[str]) -> tuple[Floats, Floats]:
@@ -143,7 +165,7 @@ def stem(path: str) -> str:
 
 def _same_axis(axis: Floats, first: Floats) -> bool:
     return len(axis) == len(first) and bool(
-        (np.abs(axis - first) <= _SAME_POINT * np.gradient(first)).all()
+        (axis == first).all() or (np.abs(axis - first) <= _SAME_POINT * np.gradient(first)).all()
     )
 
 

@@ -24,6 +24,7 @@ _ENCODINGS = (
     (rb"", ["utf_8", "cp1252"]),
 )
 _WORDS = re.compile(rb"[\x80-\xff][^\r\n,;\t\"]*")
+_DIGIT = re.compile(r"\d")
 _CHUNK, _SAMPLE = 2**20, 2**15
 _SPARE_LINES = 10_000
 
@@ -33,7 +34,7 @@ class TextSheet(Sheet):
 
     def __init__(self, name: str, stream: BinaryIO, options: ReadOptions) -> None:
         self.name = name
-        sample = _survey(stream, name)
+        sample, self.length = _survey(stream, name)
         self.encoding = options.encoding or _encoding(sample, name)
         self._number = 0
         self._lines = self._read_lines(stream)
@@ -163,11 +164,14 @@ class TextSheet(Sheet):
                 text.detach()  # The stream is the caller's to close.
 
 
-def _survey(stream: BinaryIO, name: str) -> bytes:
-    """Count the lines, and gather the words that show the encoding, wherever they stand."""
+def _survey(stream: BinaryIO, name: str) -> tuple[bytes, int]:
+    """The words that are not ASCII, and the number of lines.
+
+    Among thousands of numbers a few such words are lost on a detector, so it gets them alone.
+    """
     sample, lines = b"", 0
     for index, chunk in enumerate(iter(lambda: stream.read(_CHUNK), b"")):
-        lines += chunk.count(b"\n")
+        lines += chunk.count(b"\n") or chunk.count(b"\r")
         limits.within(lines - _SPARE_LINES, limits.ROWS, "rows", name)
         if index == 0 and b"\0" in chunk[:64]:
             sample = chunk[:_SAMPLE]
@@ -175,7 +179,7 @@ def _survey(stream: BinaryIO, name: str) -> bytes:
             words = _WORDS.findall(chunk + stream.readline(_CHUNK))
             sample += b" ".join(dict.fromkeys(words)) + b" "
     stream.seek(0)
-    return sample
+    return sample, lines
 
 
 def _encoding(sample: bytes, name: str) -> str:
@@ -200,7 +204,10 @@ def _not_text(name: str) -> InputError:
 
 
 def _separator(lines: list[str], option: str | None) -> str:
-    """The one that leaves most numbers whole. Counting characters is fooled by decimal commas."""
+    """The one that leaves most numbers whole.
+
+    csv.Sniffer and CleverCSV take decimal commas for separators, and split a column of labels.
+    """
     if option:
         separator = _NAMED.get(option.lower(), option)
         if len(separator) != 1 or separator in '"\r\n':
@@ -208,14 +215,16 @@ def _separator(lines: list[str], option: str | None) -> str:
         return separator
     if lines and (stated := re.match(r'"?sep=([,;|\t])', lines[0])):
         return stated[1]
-    filled = [line[:400].strip(" \n") for line in lines if line.strip()]
+    filled = [line[:400].strip(" \n") for line in lines if not line.isspace()]
     if not filled or ("," not in filled[0] and _is_one_column(filled)):
         return "\t"
-    numeric = [line for line in filled if re.search(r"\d", line) and not line.startswith("#")]
+    numeric = [line for line in filled if _DIGIT.search(line) and line[0] != "#"]
     sample = spread((numeric or filled)[::-1], 16)
 
     def score(separator: str) -> tuple[int, int]:
-        rows = [next(csv.reader([line], delimiter=separator)) for line in sample]
+        rows = [
+            next(csv.reader([line], delimiter=separator)) for line in sample if separator in line
+        ]
         numbers = [[cell for cell in row if is_number(cell.strip())] for row in rows if row[1:]]
         fewest = 2 if separator == " " else 1  # Names hold spaces, and often end in a number.
         digits = sum(len(cell.strip()) for row in numbers if len(row) >= fewest for cell in row)
@@ -226,7 +235,12 @@ def _separator(lines: list[str], option: str | None) -> str:
 
     unusual = any(map(splits_most, "\t;|"))
     best = max("\t;|," if unusual else "\t;|, ", key=score)
-    return " " if score(best) == (0, 0) and all(" " in line for line in filled) else best
+    return " " if score(best) == (0, 0) and _is_keyed_by_word(filled) else best
+
+
+def _is_keyed_by_word(lines: list[str]) -> bool:
+    """An id and a value on each line, rather than labels such as "olive oil"."""
+    return len({line.split()[0] for line in lines if " " in line}) == len(lines)
 
 
 def _is_one_column(lines: list[str]) -> bool:

@@ -1,0 +1,197 @@
+"""Tables whose references, ids or signals could be taken for something else."""
+
+import numpy as np
+import pytest
+
+from calq import InputError
+from tests.reading.saved import as_text, cells, make_spectra, notes, read, transposed
+
+ROWS = 24
+AXIS = np.arange(1100.0, 2100, 2)
+SPECTRA = make_spectra(ROWS, len(AXIS))
+IDS = [f"S{n}" for n in range(ROWS)]
+NUMBERED = [str(n + 1) for n in range(ROWS)]
+Y = [f"{20.01 + (n * 7 % ROWS) ** 3 % 97:.2f}" for n in range(ROWS)]
+THRICE = [Y[n // 3] for n in range(ROWS)]
+SCANS = [f"S{n // 3}_{n % 3 + 1}" for n in range(ROWS)]
+STEMS = [scan[:2] for scan in SCANS]
+
+
+def table(before, after=None, labels=AXIS, spectra=SPECTRA):
+    points = zip(np.asarray(labels).tolist(), spectra.T.tolist(), strict=True)
+    columns = [*before.items(), *points, *(after or {}).items()]
+    return transposed([[name, *values] for name, values in columns])
+
+
+def assert_reads(dataset, ids, columns):
+    np.testing.assert_array_equal(dataset.axis, AXIS)
+    np.testing.assert_array_equal(dataset.spectra, SPECTRA)
+    assert (list(dataset.samples), cells(dataset)) == (ids, columns)
+
+
+@pytest.mark.parametrize("names", [["2019"], ["100"], ["12.5"], ["2018", "2019"]])
+@pytest.mark.parametrize("turn", [list, transposed])
+@pytest.mark.parametrize("last", [False, True])
+def test_a_reference_named_by_a_number_is_no_point(names, turn, last):
+    references, ids = dict.fromkeys(names, Y), {"sample": IDS}
+    rows = table(ids, references) if last else table(ids | references)
+    assert_reads(read(turn(rows)), IDS, references)
+
+
+@pytest.mark.parametrize("names", [["B12"], ["A280"], ["2019", "fat"]])
+@pytest.mark.parametrize("turn", [list, transposed])
+def test_a_reference_named_like_a_point_is_none(names, turn):
+    references = dict.fromkeys(names[::-1] if turn is transposed else names, Y)
+    assert_reads(read(turn(table({"sample": IDS} | references))), IDS, references)
+
+
+def test_a_series_of_fatty_acids_is_no_second_set_of_spectra():
+    acids = {f"C{n}": Y for n in range(4, 25)}
+    assert_reads(read(table({"sample": IDS} | acids)), IDS, acids)
+
+
+@pytest.mark.parametrize("turn", [list, transposed])
+def test_a_lone_label_whose_values_fit_the_spectra_is_refused(turn):
+    with pytest.raises(InputError, match="could be a point or a reference"):
+        read(turn(table({"sample": IDS, "400": (SPECTRA.mean(axis=1) + 0.1).tolist()})))
+
+
+@pytest.mark.parametrize("names", [["A420", "A520"], ["2018", "2019"], ["microwave time", "b"]])
+def test_a_table_of_such_references_holds_no_spectra(names):
+    references = [["sample", *names], *zip(IDS, Y, Y, strict=True)]
+    dataset = read({"x.csv": table({"sample": IDS}), "y.csv": references})
+    assert_reads(dataset, IDS, dict.fromkeys(names, Y))
+
+
+@pytest.mark.parametrize("form", ["wl_{x}_0", "w{x}p0", "Band {n} ({x} nm)"])
+def test_labels_with_two_numbers(form):
+    labels = [form.format(n=n, x=int(x)) for n, x in enumerate(AXIS, 1)]
+    assert_reads(read(table({"sample": IDS, "y": Y}, labels=labels)), IDS, {"y": Y})
+
+
+@pytest.mark.parametrize("above", [False, True])
+def test_a_row_that_numbers_all_the_columns_is_no_spectrum(above):
+    header, *body = table({"": IDS, "y": Y})
+    numbers = ["", *range(1, len(header))]
+    rows = [numbers, header] if above else [header, numbers]
+    assert_reads(read(rows + body), IDS, {"y": Y})
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Sample (g)", Y),
+        ("Sample N", Y),
+        ("NO", Y),
+        ("Scan", ["1", "2", "3"] * 8),
+        ("Code", ["1", "2"] * 12),
+        ("Sample", ["wheat"] * ROWS),
+        ("Analysed", [f"{n + 1:02d}-Jan-2024" for n in range(ROWS)]),
+    ],
+)
+def test_measurements_counters_and_dates_are_no_ids(name, values):
+    columns = {name: values, "y": Y}
+    assert_reads(read(table(columns)), NUMBERED, columns)
+
+
+def test_ids_are_found_after_another_column():
+    assert_reads(read(table({"y": THRICE, "bottle": STEMS})), STEMS, {"y": THRICE})
+
+
+def test_the_index_of_joined_frames_and_their_empty_columns_are_left_out():
+    rows = table({"": [*range(12)] * 2, "y": Y}, {"Unnamed: 502": [""] * ROWS})
+    assert_reads(read(rows), NUMBERED, {"y": Y})
+    assert list(cells(read(table({"": [0, 1] * 12}))).values()) == [["0", "1"] * 12]
+
+
+def test_numbered_scans_that_share_their_references_are_replicates():
+    columns = {"y": THRICE, "Temperature": Y}
+    rows = table({"sample": SCANS} | columns)
+    assert_reads(read(rows), STEMS, columns)
+    assert_reads(read(rows, ids="sample"), SCANS, columns)
+    references = [["sample", "y"], *zip(STEMS[::3], THRICE[::3], strict=True)]
+    joined = read({"x.csv": table({"sample": SCANS}), "y.csv": references})
+    assert_reads(joined, STEMS, {"y": THRICE})
+
+
+def test_numbered_ids_stay_apart_without_such_proof():
+    columns = {"dose": THRICE, "y": Y}
+    assert_reads(read(table({"sample": SCANS} | columns)), SCANS, columns)
+    dataset = read(table({"sample": SCANS, "kind": ["rye"] * 12 + ["oats"] * 12}))
+    assert list(dataset.samples) == SCANS
+    assert "were read as separate samples" in notes(dataset)
+
+
+def test_percentages_are_no_ids_and_zero_needs_no_unit():
+    dataset = read(table({"y": ["0", *(f"{y}%" for y in Y[1:])]}))
+    assert cells(dataset) == {"y": ["0", *Y[1:]]}
+
+
+@pytest.mark.parametrize("shared", [1, 5])
+@pytest.mark.parametrize("turn", [list, transposed])
+def test_points_that_two_detectors_share_keep_their_first_value(shared, turn):
+    labels = np.insert(AXIS, 100, AXIS[100 - shared : 100])
+    spectra = np.insert(SPECTRA, [100] * shared, SPECTRA[:, 100 - shared : 100] + 0.01, axis=1)
+    dataset = read(turn(table({"sample": IDS}, labels=labels, spectra=spectra)))
+    assert_reads(dataset, IDS, {})
+    assert "the first was kept" in notes(dataset)
+
+
+@pytest.mark.parametrize(("shift", "message"), [(0, "on the axis twice"), (0.1, "range twice")])
+def test_two_sets_of_spectra_side_by_side_are_refused(shift, message):
+    labels, spectra = np.r_[AXIS, AXIS + shift], np.c_[SPECTRA, 2 * SPECTRA]
+    rows = table({"sample": IDS}, labels=labels, spectra=spectra)
+    with pytest.raises(InputError, match=message):
+        read(rows)
+    assert_reads(read(rows, spectra="2:501"), IDS, {})
+
+
+def test_a_table_pasted_below_with_its_own_axis_is_refused():
+    with pytest.raises(InputError, match="row 26 holds a second axis"):
+        read(table({"sample": IDS}) + table({"sample": IDS}, labels=AXIS + 1))
+
+
+def test_a_reference_below_the_points_is_not_lost():
+    with pytest.raises(InputError, match="references belong above"):
+        read([*transposed(table({"sample": IDS})), [], ["y", *Y]])
+
+
+def test_a_bare_matrix_takes_its_axis_from_a_second_file():
+    files = {"x.csv": SPECTRA.tolist(), "nm.csv": AXIS[:, None].tolist()}
+    assert_reads(read(files | {"y.csv": "\n".join(["y", *Y])}), NUMBERED, {"y": Y})
+
+
+@pytest.mark.parametrize("labels", [["olive oil", "maize oil"], ["class 1", "class 2"]])
+def test_one_column_of_labels_is_not_split_at_its_spaces(labels):
+    dataset = read({"x.csv": table({}), "y.csv": "\n".join(["oil type", *labels * 12])})
+    assert cells(dataset) == {"oil type": labels * 12}
+
+
+@pytest.mark.parametrize("other", [0 * AXIS, 1e4 * SPECTRA[1]])
+def test_unnamed_columns_that_are_unlike_need_the_option(other):
+    content = b"factors= 1, 2, 3\n" + as_text(np.c_[AXIS, SPECTRA[0], other].tolist(), " ")
+    with pytest.raises(InputError, match="several signals"):
+        read(content)
+    np.testing.assert_array_equal(read(content, signal="2").spectra, SPECTRA[:1])
+
+
+def test_signals_in_rows_are_no_samples():
+    with pytest.raises(InputError, match="signals Dark, Absorbance in its rows"):
+        read(table({"": ["Dark", "Absorbance"]}, spectra=SPECTRA[:2]))
+
+
+@pytest.mark.parametrize(("name", "values"), [("Index", np.arange(500)), ("eV", 1239.84 / AXIS)])
+def test_the_axis_in_another_form_is_no_spectrum(name, values):
+    dataset = read([["nm", name, "corn"], *np.c_[AXIS, values, SPECTRA[0]].tolist()])
+    np.testing.assert_array_equal(dataset.spectra, SPECTRA[:1])
+
+
+def test_a_count_of_points_above_them_is_no_point():
+    dataset = read([[500, 20], *np.c_[AXIS, SPECTRA[0]].tolist()])
+    np.testing.assert_array_equal(dataset.axis, AXIS)
+
+
+def test_a_decimal_comma_that_shows_late_is_found():
+    values = np.linspace(1.1, 0.5, len(AXIS)).round(3)
+    lines = (f"{x:g}\t{y:.3f}".replace(".", ",") for x, y in zip(AXIS, values, strict=True))
+    np.testing.assert_array_equal(read("\n".join(lines)).spectra, [values])
