@@ -125,7 +125,7 @@ def _check_neighbours(sheet: Sheet, title: Row, span: range, body: Body) -> None
         spectra = body.numbers[:50]
         numbers = rough_numbers(cells, sheet.decimal)
         gap = np.abs(numbers - spectra[:, edge])
-        steps = np.nan_to_num(np.abs(np.diff(spectra, axis=1))).max(axis=1)
+        steps = np.nan_to_num(np.abs(np.diff(spectra, axis=1))).max(axis=1, initial=0)
         if not all(map(str.isdigit, cells)) and np.median(gap) <= 2 * np.median(steps):
             raise InputError(
                 f"{place}: {quoted(title[column])} is not a wavelength, but its values continue "

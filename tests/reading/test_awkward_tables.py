@@ -195,3 +195,9 @@ def test_a_decimal_comma_that_shows_late_is_found():
     values = np.linspace(1.1, 0.5, len(AXIS)).round(3)
     lines = (f"{x:g}\t{y:.3f}".replace(".", ",") for x, y in zip(AXIS, values, strict=True))
     np.testing.assert_array_equal(read("\n".join(lines)).spectra, [values])
+
+
+def test_one_point_beside_a_broken_label_is_refused():
+    rows = [["-", "x="], ["", 1.5], *([1100.0 + 2 * n, 1.5 + n / 100] for n in range(1, 20))]
+    with pytest.raises(InputError, match=r"data\.csv"):
+        read(rows, layout="rows")
