@@ -1,6 +1,7 @@
 """What a page of the job list and a job's status cost in a large store, beside a small one."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from tempfile import TemporaryDirectory
 
@@ -30,12 +31,17 @@ def run(quick: bool) -> Iterator[Result]:
             assert all(client.get(path).status_code == 200 for path in paths.values())
             return {task: seconds(lambda p=path: client.get(p)) for task, path in paths.items()}
 
-        ids = [_add_ended_job(store) for _ in range(FEW)]
+        ids = _add_ended_jobs(store, FEW)
         small = costs(ids)
-        ids += [_add_ended_job(store) for _ in range(many - FEW)]
+        ids += _add_ended_jobs(store, many - FEW)
         for task, taken in costs(ids).items():
             note = f"{taken / small[task]:.2f}× the cost"
             yield Result(task, f"{many:,} jobs", taken, f"{FEW} jobs", small[task], note=note)
+
+
+def _add_ended_jobs(store: Store, count: int) -> list[str]:
+    with ThreadPoolExecutor(32) as writers:  # Each mostly waits for the disk.
+        return sorted(writers.map(_add_ended_job, [store] * count))
 
 
 def _add_ended_job(store: Store) -> str:

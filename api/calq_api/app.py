@@ -31,6 +31,7 @@ def create_app(
     app.config.update(MAX_CONTENT_LENGTH=settings.max_upload_bytes, MAX_FORM_PARTS=limits.FILES)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.url_map.merge_slashes = False
+    app.url_map.converters["job"] = jobs.JobId
     app.extensions["calq"] = Context(
         store,
         wake,

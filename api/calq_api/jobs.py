@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from apiflask import APIBlueprint
 from flask import Response, g, request
 from werkzeug.exceptions import TooManyRequests
+from werkzeug.routing import BaseConverter
 
 from calq_api import schemas, submission
 from calq_api.bodies import answer, json_object
@@ -17,6 +18,11 @@ from calq_storage.records import Job, Outcome, Progress
 log = logging.getLogger(__name__)
 
 blueprint = APIBlueprint("jobs", __name__, url_prefix="/v1")
+
+
+class JobId(BaseConverter):
+    regex = "(?!validate$)[^/]+"  # That is a route of its own.
+    part_isolating = True
 
 
 @blueprint.post("/jobs")
@@ -49,7 +55,7 @@ def list_jobs(paging: schemas.Paging) -> Response:
     return answer(schemas.JobPage(items=[_status(*pair) for pair in listed], next=following))
 
 
-@blueprint.get("/jobs/<job_id>")
+@blueprint.get("/jobs/<job:job_id>")
 @blueprint.input(schemas.Waiting, location="query", arg_name="waiting")
 @documented(schemas.JobStatus, refuses=[429])
 def get_job(job_id: str, waiting: schemas.Waiting) -> Response:
@@ -73,7 +79,7 @@ def cancel_job(job_id: str) -> Response:
     return answer(_status(job, jobs.outcome(job_id)), 202)
 
 
-@blueprint.delete("/jobs/<job_id>")
+@blueprint.delete("/jobs/<job:job_id>")
 @documented(None, 204, refuses=[409])
 def delete_job(job_id: str) -> Response:
     """Delete an ended job with its result and artifacts. Its dataset and models stay."""

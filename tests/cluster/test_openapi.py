@@ -15,15 +15,9 @@ from tests.servers import calq_server
 SECRET = "a-secret-for-tests-only"
 AUTHORISED = {"Authorization": f"Bearer {SECRET}"}
 EXAMPLES = int(os.environ.get("CALQ_TEST_EXAMPLES", 15))
-CHECKS = [
-    "not_a_server_error",
-    "status_code_conformance",
-    "content_type_conformance",
-    "response_headers_conformance",
-    "response_schema_conformance",
-    "unsupported_method",
-    "ignored_auth",
-]
+# A spec that fits the schema is still refused if it does not fit its dataset.
+CHECKS = ["--checks=all", "--exclude-checks=positive_data_acceptance"]
+PHASES = os.environ.get("CALQ_TEST_PHASES", "fuzzing,stateful")  # "coverage" adds a minute.
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +45,9 @@ def known(server):
 @pytest.mark.parametrize("ids", ["known", "made up"])
 def test_every_operation_keeps_to_the_document(server, known, ids, tmp_path):
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
-    command += [f"--checks={','.join(CHECKS)}", f"--header=Authorization: Bearer {SECRET}"]
+    command += [*CHECKS, f"--header=Authorization: Bearer {SECRET}"]
     command += [f"--max-examples={EXAMPLES}", "--seed=0", "--suppress-health-check=all"]
-    # The coverage phase would take minutes to try each bound of each method's parameters.
-    command += ["--phases=fuzzing", "--request-timeout=120", "--generation-database=none"]
+    command += [f"--phases={PHASES}", "--request-timeout=120", "--generation-database=none"]
     if ids == "known":
         lines = [f'"path.{name}" = "{value}"' for name, value in known.items()]
         (tmp_path / "schemathesis.toml").write_text("\n".join(["[parameters]", *lines]))
