@@ -24,6 +24,9 @@ docs: $(VENV)/.has-calq
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks $(if $(QUICK),--quick) $(ARGS)
 
+chaos: $(VENV)/.has-test
+	CALQ_TEST_FAULTS=56 $(BIN)/python -m pytest -s tests/cluster/test_chaos.py
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 

@@ -51,8 +51,12 @@ class Column:
 
     @cached_property
     def numeric(self) -> bool:
-        """Most cells decide: one typing error must not turn a column of numbers into classes."""
-        return 2 * int(np.isfinite(self.numbers).sum()) >= len(self.cells) - self.missing
+        """Most cells decide: neither a typing error nor "<0.1" turns numbers into classes."""
+        numbers = int(np.isfinite(self.numbers).sum())
+        censored = (
+            sum(cell.startswith(("<", ">", "≤", "≥")) for cell in self.cells) if numbers else 0
+        )
+        return 2 * (numbers + censored) >= len(self.cells) - self.missing
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,6 +34,7 @@ def test_a_dataset_of_a_newer_format_is_refused():
 
 def test_one_typing_error_leaves_a_column_numeric():
     assert Column(("1.5", "2", "2..5")).numeric
+    assert Column(("<0.1", "<0.1", "2")).numeric
     assert not Column(("pure", "2", "spiked")).numeric
 
 

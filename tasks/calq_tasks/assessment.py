@@ -25,7 +25,7 @@ class Assessment:
     @cached_property
     def winners(self) -> list[Trial]:
         """Each split's own winner."""
-        return [board.trials[self.study.winner(board)] for board in self.study.splits]
+        return [board.trials[self.study.winners[board]] for board in self.study.splits]
 
     @property
     def tested(self) -> bool:
@@ -39,7 +39,7 @@ class Assessment:
     def search(self) -> dict[str, Any]:
         rows, figures = self.study.final.rows, over_splits(self.winners)
         for row, board in zip(figures["repeats"], self.study.splits, strict=True):
-            row["winner"] = self.study.winner(board).name
+            row["winner"] = self.study.winners[board].name
         contending = [trial for trial in self.eligible if not trial.blind] or self.eligible
         losses = search_losses(np.array([t.sample_losses for t in contending]), self._rng(0))
         return {

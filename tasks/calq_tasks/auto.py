@@ -6,8 +6,11 @@ from itertools import product
 
 import numpy as np
 
+from calq.arrays import Floats
 from calq.dataset import Dataset
 from calq.selection import KeepAll
+from calq.streams import Purpose, Streams
+from calq.validation import search_losses
 from calq_tasks import repertoire
 from calq_tasks.candidates import Candidate
 from calq_tasks.rows import Rows
@@ -96,21 +99,29 @@ def automatic(
 
 
 def simplest_of_the_best(
-    ranked: Sequence[Candidate], trials: Mapping[Candidate, Trial]
+    ranked: Sequence[Candidate], trials: Mapping[Candidate, Trial], plain: Candidate
 ) -> Candidate:
     """The simplest candidate whose nested loss is within one standard error of the lowest.
 
-    The error is that of the lowest loss or, where smaller, that of the paired difference.
+    The lowest of many is lucky, so plain PLS is held against the search's own losses instead.
     """
-    lowest = trials[ranked[0]].sample_losses
-
-    def close(candidate: Candidate) -> bool:
-        excess = trials[candidate].sample_losses - lowest
-        spread = min(excess.std(ddof=1), lowest.std(ddof=1))
-        alike = trials[candidate].blind == trials[ranked[0]].blind
-        return alike and bool(excess.mean() <= spread / np.sqrt(len(lowest)))
+    leader = trials[ranked[0]]
+    rivals = [candidate for candidate in ranked if trials[candidate].blind == leader.blind]
+    if plain in rivals:
+        rng = Streams(leader.rows.partition.seed).rng(Purpose.BOOTSTRAP)
+        searched = search_losses(np.array([trials[c].sample_losses for c in rivals]), rng)
+        if _within_one_error(trials[plain].sample_losses, searched):
+            return plain
 
     def complexity(candidate: Candidate) -> tuple[bool, bool, int]:
         return not candidate.model.linear, candidate.selects, len(candidate.steps)
 
-    return min(filter(close, ranked), key=complexity)
+    close = [c for c in rivals if _within_one_error(trials[c].sample_losses, leader.sample_losses)]
+    return min(close, key=complexity)
+
+
+def _within_one_error(losses: Floats, lowest: Floats) -> bool:
+    """The error is that of the lowest loss or, where smaller, that of the paired difference."""
+    excess = losses - lowest
+    spread = min(excess.std(ddof=1), lowest.std(ddof=1))
+    return bool(excess.mean() <= spread / np.sqrt(len(lowest)))

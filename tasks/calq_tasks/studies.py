@@ -72,10 +72,15 @@ class Study:
             return automatic(self.spec, self.dataset, rows, self.plain, scores)
         return sweep(self.spec, self.plain, scores)
 
-    def winner(self, board: Board) -> Candidate:
-        """The board's own winner, which none of its test rows has a say in."""
-        leaders = self.contenders[board]
-        return simplest_of_the_best(leaders, board.trials) if self.spec.budget else leaders[0]
+    @cached_property
+    def winners(self) -> dict[Board, Candidate]:
+        """Each board's own, which none of its test rows has a say in."""
+        if not self.spec.budget:
+            return {board: leaders[0] for board, leaders in self.contenders.items()}
+        return {
+            board: simplest_of_the_best(leaders, board.trials, self.plain)
+            for board, leaders in self.contenders.items()
+        }
 
     @cached_property
     def eligible(self) -> list[Candidate]:
@@ -91,7 +96,7 @@ class Study:
         contenders = self.contenders[self.final]
         if self.spec.budget and self.spec.repeats > 1:
             leaders = contenders[:_AUTO_REPORTED_OVER_SPLITS]
-            return list(dict.fromkeys([*leaders, self.winner(self.final)]))
+            return list(dict.fromkeys([*leaders, self.winners[self.final]]))
         return contenders
 
     @cached_property
@@ -100,7 +105,7 @@ class Study:
 
     @cached_property
     def best(self) -> Candidate:
-        return self.winner(self.final) if self.spec.budget else self.ranked[0]
+        return self.winners[self.final] if self.spec.budget else self.ranked[0]
 
     def _board(self, **changes: object) -> Board:
         return Board(rows_of(self.partition.model_copy(update=changes), self.dataset))
