@@ -104,7 +104,9 @@ class Result:
     def __str__(self) -> str:
         cells = [self.task, self.data, _duration(self.seconds), self.peer, "", "", "", self.note]
         if self.peer_seconds is not None:
-            cells[4:6] = _duration(self.peer_seconds), f"{self.peer_seconds / self.seconds:.1f}×"
+            gain = self.peer_seconds / self.seconds
+            ratio = f"{gain:.1f}×" if gain >= 1 else f"takes {1 / gain:.2f}×"
+            cells[4:6] = _duration(self.peer_seconds), ratio
         if self.peak_bytes is not None:
             cells[6] = f"{self.peak_bytes / 1e6:.1f}"
         return f"| {' | '.join(cells)} |"

@@ -1,0 +1,103 @@
+"""How time grows with the work, and how it falls with the cores. Times are by the clock."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from distributed import Client as DaskClient
+
+import calq
+from benchmarks.harness import Result, peak_bytes
+from benchmarks.serving import TRIVIAL, finish, fresh, saved, serving, wall_seconds
+from calq.simulate import mixtures
+from calq_tasks import local
+from calq_tasks.job import run_job
+from calq_tasks.resolve import resolve
+from calq_tasks.units import Output, Unit, shards
+from tests.servers import Process, free_port
+
+CORES = (16, 128, 1024)
+_SECONDS_A_SHARD = 0.003  # To send, schedule and read one back: the job's own process does that.
+_LONG = {"targets": ["c1"], "selection": [{"method": "mc_uve", "runs": 600}]}
+
+
+def _growing(times: int) -> dict[str, dict[str, Any]]:
+    frog = {"method": "random_frog", "chains": 2 * times, "iterations": 2000}
+    sweep = {"method": "ridge", "penalty": {"sweep": [1e-4 * (1 + i) for i in range(60 * times)]}}
+    return {
+        "resamples": {
+            "cv": {"method": "monte_carlo", "resamples": 2000 * times},
+            "models": ["pls"],
+        },
+        "chains": {"kind": "selection", "selection": [frog]},
+        "candidates": {"models": [sweep]},
+    }
+
+
+def run(quick: bool) -> Iterator[Result]:
+    small, large = mixtures(80, 700), mixtures(136, 1500, constituents=12)
+    for name in _growing(1):
+        few, many = ({"targets": ["c1"]} | _growing(times)[name] for times in (1, 10))
+        peaks = [peak_bytes(partial(local.run, fresh(spec), small)) for spec in (few, many)]
+        once, tenfold = (wall_seconds(partial(local.run, fresh(s), small)) for s in (few, many))
+        note = f"{tenfold / once:.1f}× the time; {peaks[0] / 1e6:.1f} MB for a tenth"
+        yield Result(f"ten times the {name}", "80 × 700", tenfold, peak_bytes=peaks[1], note=note)
+    if not quick:
+        one, two = _on_dask_workers(large)
+        yield Result("two Dask workers", "136 × 1,500", two, "one", one)
+        yield _projected("fuzhu", {"targets": ["c1"], "recipe": "fuzhu"}, small)
+        yield _projected("auto", {"targets": ["c1"]}, small)
+
+
+def _on_dask_workers(dataset: calq.Dataset) -> Iterator[float]:
+    dask, address = [sys.executable, "-m", "dask"], f"tcp://127.0.0.1:{(port := free_port())}"
+    local_only = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    worker = ["worker", address, "--nthreads", 1, "--no-nanny", "--preload", "calq_workers.preload"]
+    with ExitStack() as running:
+        folder = Path(running.enter_context(TemporaryDirectory()))
+
+        def start(*command: object) -> None:
+            running.callback(Process([*dask, *command, *local_only], folder / "log").start().kill)
+
+        start("scheduler", "--port", port)
+        start(*worker)
+        cluster = running.enter_context(DaskClient(address, timeout=60))
+        _, client = running.enter_context(serving(dask=address))
+        named = {"dataset": client.upload(saved(dataset, folder))["id"]}
+        for workers in (1, 2):
+            if workers == 2:
+                start(*worker)
+            cluster.wait_for_workers(workers, timeout=120)
+            finish(
+                client, fresh(TRIVIAL | named | {"selection": [{"method": "mc_uve", "runs": 50}]})
+            )
+            yield wall_seconds(partial(finish, client, fresh(_LONG | named)))
+
+
+def _projected(name: str, spec: dict[str, Any], dataset: calq.Dataset) -> Result:
+    """A stage takes its longest shard, its share of the work, or the time to hand it out."""
+    inputs, stages = local.GivenInputs([dataset]), []
+
+    def timing(stage: str, units: Sequence[Unit]) -> Iterator[Output]:
+        stages.append(taken := [])
+        for shard in shards(stage, units):
+            start = time.perf_counter()
+            outputs = shard.run(inputs)
+            taken.append(time.perf_counter() - start)
+            yield from outputs
+
+    resolved = resolve(spec | {"dataset": dataset.id}, inputs)
+    total = wall_seconds(partial(run_job, resolved, inputs, timing))
+    serial = total - sum(map(sum, stages))
+
+    def on(cores: int) -> float:
+        return serial + sum(max(*s, sum(s) / cores, _SECONDS_A_SHARD * len(s)) for s in stages)
+
+    speed_ups = ", ".join(f"{total / on(cores):.0f}× on {cores:,}" for cores in CORES)
+    note = f"estimated {speed_ups}; {sum(map(len, stages))} shards, {serial:.2f} s serial"
+    return Result(f"{name} on many cores", "80 × 700", total, note=note)
