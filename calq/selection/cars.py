@@ -1,5 +1,6 @@
 """Competitive adaptive reweighted sampling."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -46,10 +47,12 @@ class CARS(PLSSelector):
 
     def combine(self, problem: Problem, total: Tally) -> Selection:
         importance, error = mean_and_error(total, self.run_count())
+        path = {key: total[key] / self.run_count() for key in ("variables", "rmsecv")}
         if self.run_count() > 1:
-            return self.keep_top(problem, importance, error)
-        path = {"variables": total["variables"], "rmsecv": total["rmsecv"]}
-        return Selection(np.flatnonzero(importance), importance, curves=path)
+            chosen = self.keep_top(problem, importance, error)
+        else:
+            chosen = Selection(np.flatnonzero(importance), importance, curves=path)
+        return replace(chosen, curves=chosen.curves | {f"path_{k}": v for k, v in path.items()})
 
     def cost(self, size: Size) -> float:
         run = run_seconds(size, self.iterations, self.max_components)

@@ -28,7 +28,8 @@ class Selection:
     threshold: float | None = None
     """The importance that a variable needed, where one decided."""
     curves: dict[str, Floats] = field(default_factory=dict)
-    """Of equal length: `variables` and `rmsecv` over the subsets that were scored."""
+    """`variables` and `rmsecv` over the subsets that were chosen from. CARS adds `path_variables`
+    and `path_rmsecv` over its iterations, as means over its runs."""
 
 
 class Selector(Method):

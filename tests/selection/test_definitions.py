@@ -9,7 +9,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from calq.cross_validation import KFold, draw_samples
 from calq.models.pls import PLS
-from calq.selection import MCUVE, SPA, UVE, VIP, IntervalPLS
+from calq.selection import CARS, MCUVE, SPA, UVE, VIP, IntervalPLS
 from calq.streams import Purpose
 from tests.kernels.oracles import factor_data, factor_problem, pls1, press, problem_of, select
 
@@ -120,3 +120,13 @@ def test_interval_pls_keeps_the_best_set_on_the_greedy_path(direction):
     selection = select(IntervalPLS(intervals=5, direction=direction), problem)
     np.testing.assert_allclose(selection.curves["rmsecv"], [error(held) for held in path], 1e-8)
     assert selection.variables.tolist() == variables(min(path, key=error)).tolist()
+
+
+@pytest.mark.parametrize("runs", [1, 4])
+def test_the_cars_path_is_the_mean_of_the_runs(runs):
+    problem, selector = factor_problem(40, 60), CARS(runs=runs, iterations=15)
+    each = [selector.run(problem, problem.streams.rng(Purpose.SELECTION, i)) for i in range(runs)]
+    curves = select(selector, problem).curves
+    for key in ("variables", "rmsecv"):
+        np.testing.assert_allclose(curves[f"path_{key}"], np.mean([run[key] for run in each], 0))
+        assert np.array_equal(curves[key], curves[f"path_{key}"]) == (runs == 1)

@@ -89,9 +89,7 @@ def _selections(target: Entry, ranks: list[int]) -> Wanted:
 
 
 def has_path(candidate: Entry) -> bool:
-    """A single run of CARS scores ever smaller subsets; a choice of the top k, ever larger ones."""
-    sizes = candidate["selection_curves"].get("variables")
-    return bool(candidate["selection"]["method"] == "cars" and sizes and sizes[0] > sizes[-1])
+    return "path_rmsecv" in candidate["selection_curves"]
 
 
 def _robustness(target: Entry) -> Wanted:

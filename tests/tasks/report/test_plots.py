@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from calq_tasks.local import run
 from calq_tasks.report.bands import bands
 from calq_tasks.report.plots.spectra import axis_label, thinned
-from tests.tasks.report.jobs import SCRIPT, job
+from tests.tasks.report.jobs import SCRIPT, Job, data, job
 
 
 def rms(values):
@@ -58,6 +59,19 @@ def test_the_shaded_bands_hold_the_chosen_variables_and_no_others():
     candidate = made.target["candidates"][1]
     assert axis[inside].tolist() == candidate["variables"]
     assert axes.lines[-1].get_ydata()[0] == candidate["threshold"]
+
+
+@pytest.mark.parametrize(("runs", "label"), [(1, "Chosen:"), (3, "Lowest mean over 3 runs:")])
+def test_the_cars_path_says_when_it_is_a_mean(runs, label):
+    selection = [{"method": "cars", "runs": runs, "iterations": 20}]
+    made = Job(run({"kind": "selection", "targets": [SCRIPT], "selection": selection}, data()))
+    curves, figure = made.target["candidates"][0]["selection_curves"], made.figure("cars_path")
+    for axes, key in zip(figure.axes, ("path_variables", "path_rmsecv"), strict=True):
+        assert axes.lines[0].get_ydata().tolist() == curves[key]
+    assert figure.legends[0].get_texts()[0].get_text().startswith(label)
+    assert (b"means over 3 runs" in made.render("report.html")) == (runs > 1)
+    beside = [axes.get_ylabel() for axes in made.figure("importance").axes]
+    assert ("RMSECV" in beside) == (runs > 1)
 
 
 def test_the_confusion_matrix_has_true_classes_in_rows():

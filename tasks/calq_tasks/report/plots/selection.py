@@ -7,7 +7,7 @@ from matplotlib.patches import Patch
 
 from calq.arrays import Floats
 from calq_tasks.report.bands import bands
-from calq_tasks.report.catalogue import has_path
+from calq_tasks.report.catalogue import Entry, has_path
 from calq_tasks.report.plots.panels import (
     BLUE,
     DENSE,
@@ -44,7 +44,7 @@ _MEASURES = {
 def importance(figure: Figure, subject: Subject) -> Caption:
     candidate, axis = subject.candidate, subject.axis
     curves, threshold = candidate["selection_curves"], candidate["threshold"]
-    scored = len(curves.get("rmsecv", ())) > 1 and not has_path(candidate)
+    scored = len(curves.get("rmsecv", ())) > 1 and not _chose_on_path(candidate)
     axes, *beside = panels(figure, WIDE, 2.6, (3, 1) if scored else (1,))
     measure, meaning = _MEASURES.get(
         candidate["selection"]["method"], ("Importance", "how much the selector values a variable")
@@ -105,22 +105,37 @@ def _errors(axes: Axes, x: np.ndarray, errors: list[float]) -> int:
     return lowest
 
 
+def _chose_on_path(candidate: Entry) -> bool:
+    """A single run of CARS keeps a subset of its path; several keep the most important."""
+    selector = candidate["selection"]
+    return has_path(candidate) and (selector["runs"] == 1 or not selector["resample"])
+
+
 def cars_path(figure: Figure, subject: Subject) -> Caption:
-    curves = subject.candidate["selection_curves"]
-    iterations = np.arange(1, len(curves["rmsecv"]) + 1)
+    candidate = subject.candidate
+    left, rmsecv = (candidate["selection_curves"][key] for key in ("path_variables", "path_rmsecv"))
+    iterations = np.arange(1, len(rmsecv) + 1)
     sizes, errors = panels(figure, WIDE, 2.3, (1, 1))
-    sizes.plot(iterations, curves["variables"], color=BLUE)
+    sizes.plot(iterations, left, color=BLUE)
     sizes.set_ylabel("Variables left")
-    winner = _errors(errors, iterations, curves["rmsecv"])
+    lowest = _errors(errors, iterations, rmsecv)
     for axes in (sizes, errors):
-        line = guide(axes, x=winner + 1)
+        line = guide(axes, x=lowest + 1)
         axes.set_xlabel("Iteration")
         whole_numbers(axes.xaxis)
-    label = f"Chosen: iteration {winner + 1}, {curves['variables'][winner]:,.0f} variables"
-    legend(figure, [(line, label)])
+    if _chose_on_path(candidate):
+        path, mark = "The CARS path", "Chosen"
+        choice = "The subset at the lowest point is kept. Being the lowest of many, that RMSECV is"
+    else:
+        runs = f"{candidate['selection']['runs']:,} runs"
+        path, mark = "The mean CARS path", f"Lowest mean over {runs}"
+        choice = (
+            f"Both curves are means over {runs}, each of which votes for the subset at its own "
+            "lowest point. The same rows chose the variables, so this RMSECV is"
+        )
+    legend(figure, [(line, f"{mark}: iteration {lowest + 1}, {left[lowest]:,.0f} variables")])
     return Caption(
-        f"The CARS path of {subject.candidate_title}",
+        f"{path} of {subject.candidate_title}",
         "Variables are dropped quickly at first, then slowly. RMSECV falls as useless ones go, and "
-        "rises once useful ones do; the subset at the lowest point is kept. Being the lowest of "
-        "many, that RMSECV is optimistic.",
+        f"rises once useful ones do. {choice} optimistic.",
     )
