@@ -28,13 +28,16 @@ def test_the_gaussian_process_predicts_as_scikit_learn_does():
     np.testing.assert_allclose(model.predict(tuned(model, problem), spectra), expected, rtol=1e-9)
 
 
-def test_svr_predicts_as_scikit_learn_does():
+def test_svr_predicts_as_scikit_learn_does(monkeypatch):
+    # Two solvers that stop early stop at different points, so both are run to convergence.
+    machine = svm.SVR
+    monkeypatch.setattr(svm, "SVR", lambda **options: machine(**options | {"tol": 1e-9}))
     problem, spectra, _ = mixtures()
     model, unit = SVR(components=4, gamma=0.2, c=5, epsilon=0.004), problem.reference.std()
     known, new = scores(problem, spectra)
-    theirs = svm.SVR(gamma=0.2, C=5 * unit, epsilon=0.004 * unit, tol=1e-6)
+    theirs = svm.SVR(gamma=0.2, C=5 * unit, epsilon=0.004 * unit)
     expected = theirs.fit(known, problem.reference).predict(new)
-    np.testing.assert_allclose(model.predict(tuned(model, problem), spectra), expected, atol=5e-3)
+    np.testing.assert_allclose(model.predict(tuned(model, problem), spectra), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("classes", [2, 3, 5])
