@@ -1,6 +1,7 @@
 """One PLS fit and its cross-validations, from the raw spectra, beside ikpls."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -42,15 +43,25 @@ def _on(data: Data) -> Iterator[Result]:
                 for a in algorithms
             },
         )
-    a = 2 if rows > 0.8 * data.spectra.shape[1] else 1  # The slower one would take minutes.
-    peer = {f"ikpls {a}, fast CV": partial(ikpls.fast_press, data, np.arange(rows), a)}
-    yield compare("leave-one-out", data, partial(tune, LeaveOneOut()), peer)
-    training = draw_samples(rows, 0.75, ikpls.few_fits(data), np.random.default_rng(0))
-    yield compare(
+    leave_one_out, fits = partial(tune, LeaveOneOut()), ikpls.few_fits(data)
+    if ikpls.is_small(data):
+        peers = {
+            f"ikpls {a}, fast CV": partial(ikpls.fast_press, data, np.arange(rows), a)
+            for a in algorithms
+        }
+        yield compare("leave-one-out", data, leave_one_out, peers)
+    else:
+        taken, a = min((ikpls.leave_one_out_seconds(data, a, fits), a) for a in algorithms)
+        ours = compare("leave-one-out", data, leave_one_out, {})
+        both = replace(ours, peer=f"ikpls {a}, fast CV", peer_seconds=taken)
+        yield ikpls.scaled(both, f"{fits} folds")
+    training = draw_samples(rows, 0.75, fits, np.random.default_rng(0))
+    resampling = compare(
         "MCCV, a fit of 500",
         data,
         partial(tune, MonteCarlo()),
         {f"loop over ikpls {a}": partial(ikpls.press, data, training, a) for a in algorithms},
         per=MonteCarlo().resamples,
-        peer_per=len(training),
+        peer_per=fits,
     )
+    yield ikpls.scaled(resampling, f"{fits} fits")

@@ -2,12 +2,16 @@
 
 import contextlib
 import io
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from ikpls.fast_cross_validation.numpy import PLS as FastValidation
 from ikpls.numpy import PLS
 
-from benchmarks.harness import Data
+from benchmarks.harness import Data, Result
 from calq.arrays import Floats, Ints, Mask
 
 COMPONENTS = 10
@@ -47,12 +51,43 @@ def fast_press(data: Data, folds: Ints, algorithm: int, components: int = COMPON
     def errors(reference: Floats, predicted: Floats) -> Floats:
         return ((predicted - reference) ** 2).sum(axis=(1, 2))
 
+    return np.sum(_by_fold(data, folds, algorithm, components, errors), axis=0)
+
+
+def leave_one_out_seconds(data: Data, algorithm: int, folds: int) -> float:
+    """The set-up as measured, and the first few folds scaled to them all."""
+    rows, ends, start = len(data.spectra), [], time.process_time()
+
+    def clock(reference: Floats, predicted: Floats) -> None:
+        ends.append(time.process_time())
+        if len(ends) > folds:
+            raise TimeoutError
+
+    with contextlib.suppress(TimeoutError):
+        _by_fold(data, np.arange(rows), algorithm, COMPONENTS, clock)
+    return float(ends[0] - start + (rows - 1) * np.median(np.diff(ends)))
+
+
+def _by_fold(
+    data: Data, folds: Ints, algorithm: int, components: int, measure: Callable[..., Any]
+) -> list[Any]:
     validation = FastValidation(algorithm, scale_X=False, scale_Y=False)
     with contextlib.redirect_stdout(io.StringIO()):
         by_fold = validation.cross_validate(
-            data.spectra, data.reference, components, folds, errors, n_jobs=1, verbose=0
+            data.spectra, data.reference, components, folds, measure, n_jobs=1, verbose=0
         )
-    return np.sum(list(by_fold.values()), axis=0)
+    return list(by_fold.values())
+
+
+def is_small(data: Data) -> bool:
+    """Whether the peers are quick enough to be timed in full."""
+    return data.spectra.size < 1_000_000
+
+
+def scaled(result: Result, timed: str) -> Result:
+    """With a note of the part of the peer's work that was timed."""
+    notes = filter(None, (result.note, f"peer scaled from {timed}"))
+    return replace(result, note="; ".join(notes))
 
 
 def few_fits(data: Data) -> int:

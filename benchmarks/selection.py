@@ -26,6 +26,9 @@ def run(quick: bool) -> Iterator[Result]:
         yield from _random_frog(data)
         for measure in (_cars, _mc_uve, _uve, _vip, _spa, _interval_pls):
             yield measure(data)
+    for data in _real_at_headline_size():
+        yield from _random_frog(data)
+        yield from (_cars(data), _mc_uve(data))
 
 
 def tally(selector: Selector, data: Data) -> Tally:
@@ -33,15 +36,20 @@ def tally(selector: Selector, data: Data) -> Tally:
     return add_tallies(selector.run_unit(problem, unit) for unit in selector.units(problem.size))
 
 
-def _is_small(data: Data) -> bool:
-    return data.spectra.size < 1_000_000
+def _real_at_headline_size() -> Iterator[Data]:
+    """136 of the soils, evenly spread through the file and interpolated to 1,500 points."""
+    for soil in (data for data in datasets(quick=False) if data.name == "nirsoil"):
+        rows = np.linspace(0, len(soil.spectra) - 1, 136).round().astype(int)
+        axis = np.linspace(soil.axis[0], soil.axis[-1], 1500)
+        spectra = np.array([np.interp(axis, soil.axis, row) for row in soil.spectra[rows]])
+        yield Data("nirsoil, interpolated", spectra, soil.reference[rows], axis)
 
 
 def _random_frog(data: Data) -> Iterator[Result]:
     """The work of an iteration grows with the subset, whose size the walk finds for itself. The
     peer walks by another rule, so it is timed both held to our mean size and left free."""
-    frog = RandomFrog(chains=5 if _is_small(data) else 2)
-    steps = 1000 if _is_small(data) else 100
+    frog = RandomFrog(chains=5 if ikpls.is_small(data) else 1)
+    steps = 1000 if ikpls.is_small(data) else 30
     found: list[Tally] = []
     per = frog.chains * frog.iterations
     ours = compare("", data, lambda: found.append(tally(frog, data)), {}, per)
@@ -56,24 +64,32 @@ def _random_frog(data: Data) -> Iterator[Result]:
         # The peer's chain is cut short, so its set-up is not counted. Ours is.
         step = (peer(steps + 1, **sizes) - peer(1, **sizes)) / steps
         task = f"random frog, an iteration on {size} variables"
-        yield replace(ours, task=task, peer=name, peer_seconds=step)
+        both = replace(ours, task=task, peer=name, peer_seconds=step)
+        yield ikpls.scaled(both, f"{steps:,} iterations")
 
 
 def _cars(data: Data) -> Result:
-    peer = wrapper.CARS(n_iterations=100, n_folds=5, **_TEN)
+    """A shorter run spans the same sizes of subset in longer strides."""
+    selector = CARS(runs=1)
+    steps = selector.iterations if ikpls.is_small(data) else 25
+    peer = wrapper.CARS(n_iterations=steps, n_folds=5, **_TEN)
     peers = {N4M: partial(peer.fit, data.spectra, data.reference)}
-    return compare("CARS, a run", data, partial(tally, CARS(runs=1), data), peers)
+    found = compare("CARS, a run", data, partial(tally, selector, data), peers)
+    if ikpls.is_small(data) or found.peer_seconds is None:
+        return found
+    whole = found.peer_seconds * selector.iterations / steps
+    return ikpls.scaled(replace(found, peer_seconds=whole), f"{steps} iterations")
 
 
 def _mc_uve(data: Data) -> Result:
-    selector = MCUVE(runs=10 if _is_small(data) else 1)
+    selector = MCUVE(runs=10 if ikpls.is_small(data) else 1)
     training = draw_samples(len(data.spectra), 0.75, ikpls.few_fits(data), np.random.default_rng(0))
     loop = partial(ikpls.reliability, data.spectra, data.reference, training)
     peers = {f"loop over ikpls {a}": partial(loop, a) for a in ikpls.algorithms(data)}
     fits = selector.runs * selector.resamples
-    return compare(
-        "MC-UVE, a fit", data, partial(tally, selector, data), peers, fits, len(training)
-    )
+    ours = partial(tally, selector, data)
+    found = compare("MC-UVE, a fit", data, ours, peers, fits, len(training))
+    return ikpls.scaled(found, f"{len(training)} fits")
 
 
 def _uve(data: Data) -> Result:
@@ -85,7 +101,8 @@ def _uve(data: Data) -> Result:
     spectra = np.hstack([data.spectra, noise])
     loop = partial(ikpls.reliability, spectra, data.reference, training, components=components)
     peers = {f"loop over ikpls {a}": partial(loop, a) for a in ikpls.algorithms(data)}
-    return compare("UVE, a fit", data, partial(tally, selector, data), peers, rows, len(training))
+    found = compare("UVE, a fit", data, partial(tally, selector, data), peers, rows, len(training))
+    return ikpls.scaled(found, f"{len(training)} fits")
 
 
 def _vip(data: Data) -> Result:
@@ -104,5 +121,5 @@ def _interval_pls(data: Data) -> Result:
     width = -(-data.spectra.shape[1] // selector.intervals)
     peer = wrapper.BiPLS(interval_width=width, min_intervals=1, n_folds=5, **_TEN)
     # On large data the peer takes minutes.
-    peers = {N4M: partial(peer.fit, data.spectra, data.reference)} if _is_small(data) else {}
+    peers = {N4M: partial(peer.fit, data.spectra, data.reference)} if ikpls.is_small(data) else {}
     return compare("interval PLS, backward", data, partial(tally, selector, data), peers)
