@@ -72,7 +72,7 @@ class Storm:
 
     def strike(self, fault):
         if fault == "freeze":
-            return self.freeze()
+            return until(self.freeze, 900, "a takeover")
         if fault == "worker":
             name = until(self.holder, 300)[0]
         else:
@@ -84,10 +84,12 @@ class Storm:
             time.sleep(self.random.uniform(0, 2))
 
     def freeze(self):
+        """Whether another worker took over. The job may have ended just before the signal."""
         name, job, attempt = until(self.holder, 300)
         self.cluster.processes[name].signal(signal.SIGSTOP)
-        until(lambda: max(self.attempts(job)) > attempt, 300, f"a takeover of job {job}")
+        until(lambda: max(self.attempts(job)) > attempt or self.status(job)["ended"], 300, job)
         self.cluster.processes[name].signal(signal.SIGCONT)
+        return max(self.attempts(job)) > attempt
 
 
 def test_no_job_is_lost_or_changed_and_only_work_in_flight_is_redone(tmp_path):

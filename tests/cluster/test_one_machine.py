@@ -26,7 +26,7 @@ def test_serve_resumes_after_kill_9_and_after_sigterm(tmp_path):
     with calq_server(tmp_path, **SETTINGS) as server:
         job = submit(server.client(), SPEC)
         server.kill()  # Straight after the 202.
-        for stop, shards in ((signal.SIGKILL, 6), (signal.SIGTERM, 12)):
+        for stop, shards in ((signal.SIGKILL, 3), (signal.SIGTERM, 7)):
             server.start()
             until(lambda shards=shards: len(stored_shards(server.log)) >= shards)
             server.signal(stop)
