@@ -35,7 +35,19 @@ def _remembered(key: Callable[..., Hashable], size: Callable[[Any], int]) -> Any
     def weight(value: Any) -> int:
         return min(max(size(value), _CACHE_BYTES // 64), _CACHE_BYTES)
 
-    return cached(LRUCache(_CACHE_BYTES, weight), key, condition=Condition())
+    def decorate(compute: Callable[..., Any]) -> Any:
+        cache: LRUCache[Hashable, Any] = LRUCache(_CACHE_BYTES, weight)
+
+        @cached(cache, key, condition=(guard := Condition()))
+        def remembered(*arguments: Any) -> Any:
+            with guard:
+                if len(cache) == 1 and cache.currsize == _CACHE_BYTES:
+                    cache.clear()  # It would go anyway, but only once both were in memory.
+            return compute(*arguments)
+
+        return remembered
+
+    return decorate
 
 
 @_remembered(lambda partition, dataset: partition, lambda rows: 48 * len(rows.numbers))
