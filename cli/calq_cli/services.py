@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from calq_storage import Store
 from calq_storage.faults import StoreDown
 from calq_storage.settings import Settings
-from calq_workers.process import compile_kernels, log_to_stderr, use_one_blas_thread
+from calq_workers.process import compile_kernels, log_to_stderr, set_up_process
 
 if TYPE_CHECKING:
     from calq.client import Client
@@ -64,7 +64,7 @@ def local_client(compute: bool) -> Iterator["Client"]:
 
     With `compute`, the jobs that it submits run here, and one that was interrupted resumes.
     """
-    use_one_blas_thread()
+    set_up_process()
     import httpx
 
     from calq.client import Client
@@ -87,7 +87,7 @@ def local_client(compute: bool) -> Iterator["Client"]:
 def _start_service() -> Settings:
     settings = Settings.from_environment()
     log_to_stderr(settings.log_level)
-    use_one_blas_thread()
+    set_up_process()
     return settings
 
 

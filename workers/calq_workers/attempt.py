@@ -21,6 +21,7 @@ from calq_storage.results import Results
 from calq_workers.fan_out import DaskFanOut
 from calq_workers.faults import DaskDown, Misconfigured, Stopped
 from calq_workers.lease import Holding
+from calq_workers.process import compile_kernels
 
 if TYPE_CHECKING:
     from calq_tasks.finished import Finished
@@ -68,6 +69,9 @@ def _succeed(store: Store, holding: Holding, fan_out: DaskFanOut) -> None:
 
     job = holding.job
     _require_version(job)
+    holding.meter.begin("compiling kernels, once for this machine", [])
+    compile_kernels()
+    holding.meter.begin("starting", [])
     finished = run_job(JobSpec.model_validate(job.spec), store.inputs, fan_out)
     holding.verify()
     results = store.results(job.id, f"{holding.lease.number}-{token_hex(4)}")

@@ -7,7 +7,7 @@ from typing import Self
 from calq_storage import Store
 from calq_storage.settings import Settings
 from calq_workers.broker import Broker
-from calq_workers.process import compile_kernels, use_one_blas_thread
+from calq_workers.process import compile_kernels, set_up_process
 from calq_workers.worker import working
 
 
@@ -27,7 +27,7 @@ class EmbeddedStack:
         self.broker.wake(job_id)
 
     def __enter__(self) -> Self:
-        use_one_blas_thread()
+        set_up_process()
         if self._own is None:  # A server answers while it compiles.
             Thread(target=compile_kernels, name="calq-compile", daemon=True).start()
         else:

@@ -12,7 +12,7 @@ from calq.version import __version__
 from calq_storage import Store
 from calq_storage.settings import Settings
 from calq_workers.faults import Misconfigured
-from calq_workers.process import use_one_blas_thread
+from calq_workers.process import set_up_process
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def run_shard(
             f'The Dask worker "{get_worker().name}" runs calq {__version__}, and the job needs '
             f"calq {version}. Install one version everywhere."
         )
-    use_one_blas_thread()
+    set_up_process()
     from calq.packing import pack
 
     store = _store(location)

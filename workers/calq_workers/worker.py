@@ -17,7 +17,7 @@ from calq_workers.broker import Broker
 from calq_workers.cluster import Cluster
 from calq_workers.consumer import consuming
 from calq_workers.local_dask import local_scheduler
-from calq_workers.process import use_one_blas_thread
+from calq_workers.process import set_up_process
 from calq_workers.remote import open_stores
 from calq_workers.runner import Runner
 from calq_workers.sweeper import Sweeper
@@ -32,7 +32,7 @@ def working(
     store: Store, broker: Broker, settings: Settings, only: Container[str] | None = None
 ) -> Iterator[None]:
     """Work on the store's jobs, or `only` on some, and hand them back on leaving."""
-    use_one_blas_thread()
+    set_up_process()
     with ExitStack() as stack:
         if settings.dask:
             cluster = Cluster(settings.dask)
