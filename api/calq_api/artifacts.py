@@ -93,7 +93,7 @@ def _render(results: Results, name: str, stored: list[str]) -> bytes:
         raise NotFound(f'Job {results.job_id} has no artifact "{name[:200]}". {known}')
     with _drawing:
         if (content := results.find(name)) is None:
-            content = report.render(name, result, results.artifact, context().store.inputs)
+            content = report.render(name, result, results.artifact)
             with suppress(StoreFull):  # A full disk need not keep anyone from their report.
                 results.add(name, content)
     return content

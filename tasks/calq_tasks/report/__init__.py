@@ -16,9 +16,7 @@ def names(result: dict[str, Any]) -> list[str]:
     return [REPORT, WORKBOOK, *(f"{p.stem}.{form}" for p in plots_of(result) for form in _FORMATS)]
 
 
-def render(
-    name: str, result: dict[str, Any], stored: Callable[[str], bytes], inputs: object = None
-) -> bytes:
+def render(name: str, result: dict[str, Any], stored: Callable[[str], bytes]) -> bytes:
     """One of `names(result)`, or else a KeyError. `stored` gives a stored artifact by its name."""
     from calq.packing import unpack
 
