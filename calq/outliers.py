@@ -61,6 +61,10 @@ def fit_domain(problem: Problem) -> tuple[Domain, Floats, Floats]:
 
 
 def upper_limit(distances: Floats) -> float:
-    """Three standard deviations up a log-normal, fitted to quantiles that outliers do not move."""
+    """Three standard deviations up a log-normal, fitted to quantiles that outliers do not move.
+
+    Distances in two clusters would make that far too wide, so the 95th percentile caps it.
+    """
     middle, high = np.quantile(distances, [0.5, 0.8413])
-    return float(middle * (high / middle) ** 3) if middle > 0 else float(distances.max())
+    cap = 4 * np.quantile(distances, 0.95, method="lower")
+    return float(min(middle * (high / middle) ** 3, cap) if middle > 0 else distances.max())

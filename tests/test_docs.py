@@ -61,7 +61,7 @@ def test_the_readme_goes_from_the_demo_to_a_result_over_http(shell, tmp_path):
 
 def test_the_tutorial_runs(shell, tmp_path):
     said = shell("\n".join(blocks("docs/tutorial.md", "sh")))
-    assert "passes the acceptance criteria" in said
+    assert "passes the acceptance criteria" in " ".join(said.split())
     assert len((tmp_path / "predicted.csv").read_text().splitlines()) == 6
     with calq_server(tmp_path / "server") as server:
         script = "\n".join(blocks("docs/tutorial.md", "python"))

@@ -40,7 +40,7 @@ class Assessment:
         rows, figures = self.study.final.rows, over_splits(self.winners)
         for row, board in zip(figures["repeats"], self.study.splits, strict=True):
             row["winner"] = self.study.winners[board].name
-        contending = [trial for trial in self.eligible if not trial.blind] or self.eligible
+        contending = [trial for trial in self.eligible if not trial.unsound] or self.eligible
         losses = search_losses(np.array([t.sample_losses for t in contending]), self._rng(0))
         return {
             **figures,

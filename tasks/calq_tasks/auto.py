@@ -106,7 +106,7 @@ def simplest_of_the_best(
     The lowest of many is lucky, so plain PLS is held against the search's own losses instead.
     """
     leader = trials[ranked[0]]
-    rivals = [candidate for candidate in ranked if trials[candidate].blind == leader.blind]
+    rivals = [candidate for candidate in ranked if trials[candidate].unsound == leader.unsound]
     if plain in rivals:
         rng = Streams(leader.rows.partition.seed).rng(Purpose.BOOTSTRAP)
         searched = search_losses(np.array([trials[c].sample_losses for c in rivals]), rng)

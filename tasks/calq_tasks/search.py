@@ -54,9 +54,9 @@ def sweep(spec: JobSpec, plain: Candidate, scores: Mapping[Candidate, Score]) ->
 
 
 def ranked(candidates: list[Candidate], own: Board, over: Sequence[Board]) -> list[Candidate]:
-    """By their nested errors over some boards, with those that are blind on their own last."""
+    """By their nested errors over some boards, with those that are unsound on their own last."""
     return sorted(
-        candidates, key=lambda c: (own.trials[c].blind, sum(b.trials[c].nested for b in over))
+        candidates, key=lambda c: (own.trials[c].unsound, sum(b.trials[c].nested for b in over))
     )
 
 

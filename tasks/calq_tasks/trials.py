@@ -19,6 +19,7 @@ from calq_tasks.units import FanOut, Output, Unit
 from calq_tasks.views import Steps, View
 
 FOLDS = range(OUTER_FOLDS + 1)
+_UNLUCKY = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +49,14 @@ class Trial:
         return mean_error(self.sample_losses, self.rows)
 
     @cached_property
-    def blind(self) -> bool:
-        """Whether a classifier merely guesses. Where a class is rare, its error is still low."""
+    def unsound(self) -> bool:
+        """Whether a low nested error would mislead.
+
+        Where a class is rare, a classifier that merely guesses has one. And a selector may do
+        well in each fold, yet choose badly on all rows: its own error, usually the lower, shows it.
+        """
+        if not self.rows.trained:
+            return self.selection is not None and self.cv > _UNLUCKY * self.nested
         guess = self.rows.guess
         return self.rows.trained > 1 and not guess.beaten_by(guess.losses(self.out_of_fold))
 

@@ -202,3 +202,13 @@ def test_one_wild_test_row_is_named_and_does_not_pass_for_an_unpredictable_targe
     assert (found["predictive"], found["fails_on_test"]) == (True, True)
     assert found["verdict"].startswith("The best model cross-validates, but")
     assert found["test_suspects"][0]["sample"] == "S51"
+
+
+def test_a_selection_that_went_wrong_on_all_rows_does_not_win(shared):
+    oils = calq.read_spectra(shared / "data" / "olive_adulteration.csv")
+    found = outcome(
+        oils, "adulterant_pct", recipe="melamine", where={"label": ["pure", "adulterated"]}
+    )
+    luckiest = min(found["candidates"], key=lambda candidate: candidate["rmsecv_nested"])
+    assert luckiest["rmsecv"] > 2 * luckiest["rmsecv_nested"]
+    assert found["best"]["rmsep"] < luckiest["rmsep"] / 2

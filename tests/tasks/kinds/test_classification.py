@@ -15,7 +15,11 @@ def read(shared, name):
 
 def test_the_bee_colony_tells_pure_olive_oil_from_adulterated(shared):
     found = outcome(
-        read(shared, "olive_adulteration"), "label", recipe="olive_oil", models=["gmm_abc"]
+        read(shared, "olive_adulteration"),
+        "label",
+        where={"label": ["pure", "adulterated"]},
+        recipe="olive_oil",
+        models=["gmm_abc"],
     )
     best = found["best"]
     assert best["error_train"] < 0.005
