@@ -49,7 +49,7 @@ def _random_frog(data: Data) -> Iterator[Result]:
     """The work of an iteration grows with the subset, whose size the walk finds for itself. The
     peer walks by another rule, so it is timed both held to our mean size and left free."""
     frog = RandomFrog(chains=5 if ikpls.is_small(data) else 1)
-    steps = 1000 if ikpls.is_small(data) else 30
+    steps = min(1000, 300_000 // len(data.spectra))
     found: list[Tally] = []
     per = frog.chains * frog.iterations
     ours = compare("", data, lambda: found.append(tally(frog, data)), {}, per)

@@ -15,11 +15,13 @@ from calq.kernels.lanes import (
     LANES,
     Lanes,
     aligned_zeros,
+    at,
     lane,
     lane_zeros,
     lanes,
     padded,
 )
+from calq.kernels.passes import accumulate, load, zeros
 from calq.kernels.products import four_dots, multiply_each
 
 FOLDS = 3
@@ -32,12 +34,15 @@ class Folds(NamedTuple):
     """What all walks on one problem share."""
 
     matrix: Floats
+    """The spectra, with rows in the order of `_by_fold` and a last variable of zeros."""
+    unmixed: int
+    """How many vectors of rows each fold has to itself."""
     dealt: Floats
     """The matrix with fold f's rows in lanes f and f + 4, so that one dot product serves all."""
     responses: Floats
+    """Each one less the mean of each training set."""
     training: Floats
     """For each fold, then for all rows: ones at the rows that train."""
-    held_out: Floats
     means: Floats
     covariances: Floats
     squares: Floats
@@ -66,8 +71,12 @@ def fold_data(x: Variables, y: Floats, folds: Ints, tabulate: bool) -> Folds:
     shares = np.tile(members[:, :4], 2) / rows
     means = times_spectra(shares)
     covariances, squares = lane_zeros(len(y), len(means)), lane_zeros(len(y))
+    order, unmixed = _by_fold(folds, width)
+    responses = aligned_zeros(len(y), ALL + 1, width)
     for j, response in enumerate(y):
-        residuals = members * (response[:, None] - (response[:, None] * shares).sum(axis=0))
+        deviations = response[:, None] - (response[:, None] * shares).sum(axis=0)
+        responses[j, :, : x.rows] = deviations[order[: x.rows], : ALL + 1].T
+        residuals = members * deviations
         covariances[j] = (times_spectra(residuals) - means * residuals.sum(axis=0)).ravel()
         squares[j * LANES : (j + 1) * LANES] = (residuals**2).sum(axis=0)
     # The spectra are centred, so a fold's sum is minus its training set's.
@@ -76,15 +85,23 @@ def fold_data(x: Variables, y: Floats, folds: Ints, tabulate: bool) -> Folds:
     turn = (np.cumsum(in_fold, axis=0) - 1)[in_fold]
     dealt = aligned_zeros(points, LANES * (int(turn.max()) // 2 + 1))
     dealt[:, 4 * turn + folds] = x.matrix[:, : x.rows]
-    training, held_out = sets = aligned_zeros(2, 4, width)
-    sets[:] = members.T.reshape(sets.shape)
+    matrix, training = aligned_zeros(points + 1, width), aligned_zeros(ALL + 1, width)
+    x.matrix.take(order, axis=1, out=matrix[:points], mode="clip")
+    training[:] = members[order, : ALL + 1].T
     table = np.empty((points * (points + 1) // 2 if tabulate else 0, FOLDS))
     if tabulate:
         _tabulate(table, dealt)
     return Folds(
-        x.matrix, dealt, y, training, held_out, means.ravel(), covariances, squares, mixing.ravel(),
-        rows, _RESOLVED * x.energies + x.noise, table,
+        matrix, unmixed, dealt, responses, training, means.ravel(), covariances, squares,
+        mixing.ravel(), rows, _RESOLVED * x.energies + x.noise, table,
     )  # fmt: skip
+
+
+def _by_fold(folds: Ints, width: int) -> tuple[Ints, int]:
+    """An order of the rows: as many whole vectors of each fold in turn, then the rest."""
+    unmixed = int(np.bincount(folds, minlength=FOLDS).min()) // LANES
+    first = np.concatenate([np.flatnonzero(folds == f)[: unmixed * LANES] for f in range(FOLDS)])
+    return np.concatenate([first, np.delete(np.arange(width), first)]), unmixed
 
 
 @inlined
@@ -112,16 +129,20 @@ def extend(
     """Fill in rows `known` up to `size` of the cross-products of the variables in `order`:
     the lower triangle of `products`, and their lane of all rows as the full matrix `whole`."""
     vectors, means, mixing = lanes(folds.dealt), lanes(folds.means), lanes(folds.mixing)
-    gram, table = lanes(products), folds.table
+    gram, table, width = lanes(products), folds.table, vectors.shape[1]
     first, second, third, shift = mixing[0], mixing[1], mixing[2], mixing[3]
     for i in range(known, size, 4):
         last = min(i + 3, size - 1)
         four = order[i], order[min(i + 1, last)], order[min(i + 2, last)], order[last]
+        starts = four[0] * width, four[1] * width, four[2] * width, four[3] * width
         for j in range(last + 1):
             other = order[j]
-            shifted, sums = shift * means[other], (shift, shift, shift, shift)
+            shifted, sums = shift * means[other], zeros()
             if len(table) == 0:
-                sums = four_dots(vectors, *four, vectors[other], vectors.shape[1])
+                for k in range(width):
+                    sums = accumulate(
+                        sums, load(vectors, starts, k), at(vectors, other * width + k)
+                    )
             for r in range(4):
                 if len(table):
                     high, low = max(four[r], other), min(four[r], other)

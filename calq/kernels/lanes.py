@@ -134,6 +134,12 @@ def lane(typing: Any, vector: Any, index: Any) -> Any:
 
 
 @intrinsic
+def plus(typing: Any, sums: Any, product: Any) -> Any:
+    """An addition that is not fused with the product: a short loop waits half as long for it."""
+    return _emitting(_LANES(_LANES, _LANES), ir.IRBuilder.fadd)
+
+
+@intrinsic
 def total(typing: Any, vector: Any) -> Any:
     """The sum of the lanes."""
 
@@ -143,6 +149,24 @@ def total(typing: Any, vector: Any) -> Any:
         return builder.extract_element(sums, ir.IntType(32)(0))
 
     return _emitting(types.float64(_LANES), emit)
+
+
+@intrinsic
+def totals(typing: Any, four: Any) -> Any:
+    """The sum of each of four vectors' lanes, twice over, for a third of the cost of four sums."""
+
+    def emit(builder: Any, vectors: Any) -> Any:
+        def paired(first: Any, second: Any, order: list[int], step: int) -> Any:
+            kind = ir.VectorType(ir.IntType(32), LANES)
+            halves = kind(order), kind([i + step for i in order])
+            return builder.fadd(*(builder.shuffle_vector(first, second, half) for half in halves))
+
+        a, b, c, d = cgutils.unpack_tuple(builder, vectors)
+        even = [0, 8, 2, 10, 4, 12, 6, 14]
+        sums = paired(paired(a, b, even, 1), paired(c, d, even, 1), [0, 1, 8, 9, 4, 5, 12, 13], 2)
+        return builder.fadd(sums, _shuffled(builder, sums, [i ^ 4 for i in range(LANES)]))
+
+    return _emitting(_LANES(types.UniTuple(_LANES, 4)), emit)
 
 
 @intrinsic
@@ -184,6 +208,21 @@ def at(typing: Any, array: Any, offset: Any) -> Any:
         return builder.load(builder.gep(data, [arguments[1]], inbounds=True), align=8)
 
     return (array.dtype(array, types.intp), emit) if array.layout == "C" else None
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, offset: Any) -> Any:
+    """Start to bring the item that `at` would give into the nearest cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, *map(cgutils.int32_t, (0, 3, 1))])  # Read, keep, data.
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), emit
 
 
 @intrinsic

@@ -85,9 +85,9 @@ def multiply_twice(out: LaneArray, matrix: Floats, vector: LaneArray, between: L
         add_transposed(out, matrix[row : row + chunk], between)
 
 
-@kernel
-def add_gram(gram: Floats, matrix: Floats, sign: float) -> None:
-    """gram += sign · matrixᵀ · matrix."""
+@routine
+def add_lower_gram(gram: Floats, matrix: Floats, sign: float) -> None:
+    """gram += sign · matrixᵀ · matrix, in the 8 × 8 blocks on and below the diagonal."""
     keep_plain()
     rows, columns = matrix.shape
     out, vectors, width = lanes(gram), lanes(matrix), columns // LANES
@@ -99,6 +99,13 @@ def add_gram(gram: Floats, matrix: Floats, sign: float) -> None:
                 sums = _tile(matrix, start, 1, columns, vectors, row * width + j, width, count)
                 for r in range(LANES):
                     out[i + r, j] += sign * sums[r]
+
+
+@kernel
+def add_gram(gram: Floats, matrix: Floats, sign: float) -> None:
+    """gram += sign · matrixᵀ · matrix."""
+    add_lower_gram(gram, matrix, sign)
+    columns = matrix.shape[1]
     for block in range(0, columns, LANES):
         for i in range(block + LANES, columns):
             for j in range(block, block + LANES):

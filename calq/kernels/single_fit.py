@@ -45,7 +45,7 @@ class _Matrices(NamedTuple):
     mixing: Floats
     mix: Floats
     mixed: Floats
-    variables: Ints
+    starts: Ints
 
 
 def fit_pls(x: Centred, responses: Floats, components: int) -> Fit:
@@ -62,7 +62,7 @@ def fit_pls(x: Centred, responses: Floats, components: int) -> Fit:
         lane_zeros(3, count, count),
         lane_zeros(count),
         aligned_zeros(width),
-        np.arange(points),
+        np.arange(padded(points)) * (width // LANES),
     )
     residuals = aligned_zeros(count, width)
     residuals[:] = y.matrix
@@ -89,7 +89,7 @@ def _fit(made: _Matrices, x: Floats, noise: float, residuals: Floats) -> int:
         if len(residuals) > 1:
             _mix_residuals(made, x, residuals)
         residual = made.mixed if len(residuals) > 1 else residuals[0]
-        add_weighted(score, weight, x, made.variables, residual)
+        add_weighted(score, weight, x, made.starts, residual, a % 2 == 1)
         strength, left = _inner(weight, weight), 0.0
         for j in range(len(residuals)):
             left += _inner(residuals[j], residuals[j])

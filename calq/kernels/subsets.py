@@ -57,9 +57,9 @@ class Pool(NamedTuple):
 
 
 def empty_pool(folds: Folds, components: int) -> tuple[Pool, Basis]:
-    points, width = folds.matrix.shape
+    points, width = len(folds.floors), folds.matrix.shape[1]
     # The largest subsets for which cross-products are quicker than the spectra, as measured.
-    largest = 24 + (width // 4 if len(folds.table) else min(width // 6, 30 + width // 10))
+    largest = 24 + width // 4 if len(folds.table) else min(16 + width // 6, 54 + width // 10)
     room = padded(min(points, largest, 800))
     pool = Pool(
         order=np.arange(points),

@@ -55,14 +55,11 @@ class RandomFrog(PLSSelector):
         return self.keep_top(problem, *mean_and_error(total, self.chains))
 
     def cost(self, size: Size) -> float:
-        """The data set the subsets' size, and with it the time: this is for a few dozen."""
-        step = (
-            (2e-6 + 5e-8 * min(size.rows, 1500) + 5e-9 * size.rows)
-            * responses(size)
-            * self.max_components
-            / 10
-        )
-        step *= min(1.0, 0.2 + size.points / 500)
+        """The data set the subsets' size, and with it the time, which may be four times more or
+        less. This follows the geometric mean over real and simulated spectra of many shapes."""
+        rows = min(size.rows, 1000) + size.rows / 25
+        step = 2e-6 + 7.5e-8 * rows * min(1.0, size.points / 1200)
+        step *= responses(size) * self.max_components / 10
         return self.iterations * step + self.keep_top_cost(size) / self.chains
 
     def _tabulates(self, size: Size) -> bool:

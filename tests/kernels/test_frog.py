@@ -5,7 +5,7 @@ from calq.kernels.centring import centred
 from calq.kernels.draws import stream_from, uniform
 from calq.kernels.fold_products import fold_data
 from calq.kernels.frog import count_visits
-from tests.kernels.oracles import factor_problem, pls1, press
+from tests.kernels.oracles import factor_problem, pls1, press, problem_of
 
 
 def draw_into(items, start, stop, stream):
@@ -54,13 +54,36 @@ def plain_chain(problem, components, size, leaps, eta, rng):
         (50, 200, 90, 3),
         (45, 60, 8, 4),
         (30, 5, 2, 2),
+        (330, 200, 110, 0),
     ],
 )
 def test_a_chain_takes_the_steps_of_a_plain_one(rows, points, size, classes, tabulate):
-    problem = factor_problem(rows, points, classes)
+    assert_plain_steps(factor_problem(rows, points, classes), size, tabulate=tabulate)
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize(("rows", "classes"), [(50, 0), (77, 0), (53, 3)])
+def test_a_long_walk_among_more_variables_than_rows(rows, classes):
+    """XXᵀ is updated often enough to be summed afresh. Samples of many rows make uneven folds."""
+    made = factor_problem(rows, 400, classes)
+    groups = np.maximum(np.arange(rows) - 11, 0)
+    problem = problem_of(made.spectra, made.reference, groups, classes=classes)
+    assert assert_plain_steps(problem, 200, steps=300, eta=1.0, leap=1.1).sum() > 300 * rows
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_components_too_small_for_xxt_are_found_on_the_spectra():
+    rng = np.random.default_rng(0)
+    spectra = rng.normal(size=(50, 2)) @ rng.normal(size=(2, 2000))
+    spectra += rng.normal(0, 4e-6, spectra.shape)
+    assert_plain_steps(problem_of(spectra, rng.normal(size=50)), 400, eta=1.0, leap=1.05)
+
+
+def assert_plain_steps(problem, size, steps=80, eta=0.3, leap=1.0, tabulate=False):
     x, y = centred(problem.spectra), centred(problem.responses.T)
     folds = fold_data(x, y.matrix, problem.venetian(3), tabulate)
-    leaps = np.random.default_rng(0).normal(1, 0.3, 80)
-    visits = count_visits(folds, 4, size, leaps, 3, 0.3, np.random.default_rng(1))
-    expected = plain_chain(problem, 4, size, leaps, 0.3, np.random.default_rng(1))
+    leaps = np.random.default_rng(0).normal(leap, 0.3, steps)
+    visits = count_visits(folds, 4, size, leaps, 3, eta, np.random.default_rng(1))
+    expected = plain_chain(problem, 4, size, leaps, eta, np.random.default_rng(1))
     np.testing.assert_array_equal(visits, expected)
+    return visits
