@@ -14,13 +14,12 @@ from distributed import Client as DaskClient
 
 import calq
 from benchmarks.harness import Result
-from benchmarks.serving import TRIVIAL, finish, fresh, saved, serving, wall_seconds
+from benchmarks.serving import LONG, TRIVIAL, finish, fresh, saved, serving, wall_seconds
 from calq.simulate import mixtures
 from calq_tasks import local, report
 from calq_workers.local_dask import local_scheduler
 from tests.servers import CALQ
 
-_LONG = {"targets": ["c1"], "selection": [{"method": "mc_uve", "runs": 600}]}
 _DEPENDENCIES = (
     "numpy, scipy.linalg, scipy.special, numba, pandas, pyarrow, pydantic, pydantic_settings, "
     "apiflask, httpx, celery, distributed, typer, rich.progress"
@@ -46,7 +45,7 @@ def run(quick: bool) -> Iterator[Result]:
         yield _prediction(server.url, model, small)
         yield _command_line(file, 2 if quick else 5)
         if not quick:
-            long = _LONG | {"dataset": client.upload(file := saved(large, file.parent))["id"]}
+            long = LONG | {"dataset": client.upload(file := saved(large, file.parent))["id"]}
             over_http = wall_seconds(partial(finish, client, long))
             library = wall_seconds(partial(local.run, long, calq.read_spectra(file)))
             yield Result("a long job, HTTP", "136 × 1,500", over_http, "the library", library)

@@ -13,7 +13,7 @@ from distributed import Client as DaskClient
 
 import calq
 from benchmarks.harness import Result, peak_bytes
-from benchmarks.serving import TRIVIAL, finish, fresh, saved, serving, wall_seconds
+from benchmarks.serving import LONG, TRIVIAL, finish, fresh, saved, serving, wall_seconds
 from calq.simulate import mixtures
 from calq_tasks import local
 from calq_tasks.job import run_job
@@ -23,7 +23,6 @@ from tests.servers import Process, free_port
 
 CORES = (16, 128, 1024)
 _SECONDS_A_SHARD = 0.003  # To send, schedule and read one back: the job's own process does that.
-_LONG = {"targets": ["c1"], "selection": [{"method": "mc_uve", "runs": 600}]}
 
 
 def _growing(times: int) -> dict[str, dict[str, Any]]:
@@ -76,7 +75,7 @@ def _on_dask_workers(dataset: calq.Dataset) -> Iterator[float]:
             finish(
                 client, fresh(TRIVIAL | named | {"selection": [{"method": "mc_uve", "runs": 50}]})
             )
-            yield wall_seconds(partial(finish, client, fresh(_LONG | named)))
+            yield wall_seconds(partial(finish, client, fresh(LONG | named)))
 
 
 def _projected(name: str, spec: dict[str, Any], dataset: calq.Dataset) -> Result:

@@ -19,6 +19,7 @@ from calq.dataset import Dataset
 from tests.servers import Server, calq_server
 
 TRIVIAL = {"targets": ["c1"], "models": ["pls"]}
+LONG = {"targets": ["c1"], "selection": [{"method": "mc_uve", "runs": 1500}]}
 _seeds = count(1)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Output: TypeAlias = dict[str, Any]
 """What a unit returns: JSON values and arrays, which `calq.packing` can store."""
 
-_SHARD_SECONDS = 0.4
+_SHARD_SECONDS = 0.2
 
 
 class Inputs(Protocol):
