@@ -103,7 +103,7 @@ def _paths(table: Floats, scores: Floats, compared: int, sizes: Ints, components
     """Rows × neighbourhood sizes × components of predictions."""
     from calq.kernels.local import local_pls
 
-    table = np.require(table, requirements="CW")  # Any other layout would be compiled anew.
+    table = np.require(table, requirements=["C", "W"])  # Another layout would compile anew.
     known = table[:, :-1][:, :compared]
     deviations = known.std(axis=0).clip(np.finfo(float).tiny)
     whitened = np.ascontiguousarray((known / deviations).T)
