@@ -115,8 +115,8 @@ def _long_poll(job: Job, seconds: float) -> Outcome | None:
 def _status(job: Job, outcome: Outcome | None) -> schemas.JobStatus:
     store = context().store
     lease = None if outcome else store.work(job.id).latest_lease()
-    # A job that ends between the two reads has no lease either, and must not seem queued again.
-    outcome = outcome or (None if lease else store.jobs.outcome(job.id))
+    # Read last: a job may end meanwhile and lose its lease, and a cancelled one keeps it a while.
+    outcome = outcome or store.jobs.outcome(job.id)
     running = lease and lease.held and lease.until > time.time()
     latest = outcome or lease
     return schemas.JobStatus(

@@ -1,8 +1,11 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from time import time
 
 import pytest
 
+from calq_storage import Store
+from calq_storage.records import Lease
 from tests.api.calls import PLAIN, assert_identical, ended, refusal, status, submit, table, upload
 from tests.servers import until
 
@@ -87,6 +90,16 @@ def test_a_repeated_key_gives_the_same_job_even_when_the_queue_is_full(idle_api)
     full = api.post("/v1/jobs", json=spec)
     assert "CALQ_MAX_WAITING_JOBS" in refusal(full, 429)
     assert full.headers["Retry-After"]
+
+
+def test_a_repeated_key_tells_of_a_cancel_that_the_worker_has_not_seen(idle_api, tmp_path):
+    api, key = idle_api(), {"Idempotency-Key": "monday"}
+    spec = PLAIN | {"dataset": upload(api)}
+    job = submit(api, spec, headers=key)
+    Store.open(tmp_path).work(job).claim(Lease(number=1, machine="", process=0, until=time() + 600))
+    assert status(api, job)["state"] == "running"
+    api.post(f"/v1/jobs/{job}/cancel")
+    assert api.post("/v1/jobs", json=spec, headers=key).json()["state"] == "cancelled"
 
 
 def test_long_polls_past_the_limit_are_refused_and_plain_ones_are_not(idle_api):
