@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -18,10 +17,21 @@ _SEARCH_RESAMPLES = 300
 _BLOCK_CELLS = 1_000_000
 
 
-def interval_half_width(residuals: Floats) -> float:
-    """The ⌈0.95(n + 1)⌉-th smallest absolute residual; the largest, where n is under 19."""
-    rank = min(ceil((1 - LEVEL) * (len(residuals) + 1) - 1e-9), len(residuals))
-    return float(np.sort(np.abs(residuals))[rank - 1])
+def effective_samples(groups: Ints) -> float:
+    """How many equally replicated samples would give a mean over these rows as surely (Kish)."""
+    replicates = np.bincount(groups)
+    return len(groups) ** 2 / int(replicates @ replicates)
+
+
+def interval_half_width(residuals: Floats, groups: Ints) -> float:
+    """The ⌈0.95(n + 1)⌉-th smallest absolute residual; the largest, where n is under 19.
+
+    Samples weigh alike in the count, or one that was measured very often would set the width.
+    """
+    order, rows, replicates = np.argsort(np.abs(residuals)), len(groups), np.bincount(groups)
+    ranks = np.cumsum(rows / len(replicates) / replicates[groups[order]])
+    position = np.searchsorted(ranks, (1 - LEVEL) * (rows + 1) - 1e-6)
+    return float(abs(residuals[order[min(int(position), rows - 1)]]))
 
 
 def validate(
@@ -36,15 +46,15 @@ def validate(
     `expected` is the cross-validated error that SEP is held against, and its number of samples.
     """
     groups = first_seen_codes(groups)
-    samples = int(groups.max()) + 1
     figures = asdict(RegressionFigures.of(predicted, reference))
-    report = {"rows": len(reference), "samples": samples, "rmsep": figures.pop("rmse"), **figures}
-    if samples < 3:
+    counts = {"rows": len(groups), "samples": int(groups.max()) + 1}
+    report, samples = counts | {"rmsep": figures.pop("rmse")} | figures, effective_samples(groups)
+    if samples <= 2:
         return report | dict.fromkeys(("rmsep_interval", "bias_test", "slope_test", "sep_test"))
     errors = predicted - reference
     squares = sum_by_group(errors**2, groups)
     return report | {
-        "rmsep_interval": _rmse_interval(squares, np.bincount(groups), rng),
+        "rmsep_interval": _rmse_interval(squares, np.bincount(groups), samples, rng),
         "bias_test": _t_test(errors.mean(), errors.std() / (samples - 1) ** 0.5, samples - 1),
         "slope_test": _slope_test(predicted, reference, samples),
         "sep_test": _sep_test(figures["sep"], samples, *expected),
@@ -55,14 +65,14 @@ def _outcome(statistic: float | None, p: float) -> dict[str, Any]:
     return {"statistic": statistic, "p": float(p), "significant": bool(p < LEVEL)}
 
 
-def _t_test(difference: float, standard_error: float, freedom: int) -> dict[str, Any]:
+def _t_test(difference: float, standard_error: float, freedom: float) -> dict[str, Any]:
     if standard_error == 0:
         return _outcome(None, float(difference == 0))
     t = float(difference / standard_error)
     return _outcome(t, 2 * stdtr(freedom, -abs(t)))
 
 
-def _slope_test(predicted: Floats, reference: Floats, samples: int) -> dict[str, Any] | None:
+def _slope_test(predicted: Floats, reference: Floats, samples: float) -> dict[str, Any] | None:
     """Does the slope of reference on predicted differ from 1?"""
     if not np.ptp(predicted):
         return None
@@ -71,7 +81,7 @@ def _slope_test(predicted: Floats, reference: Floats, samples: int) -> dict[str,
     return _t_test(slope - 1, np.sqrt(np.sum((y - slope * x) ** 2) / freedom / (x @ x)), freedom)
 
 
-def _sep_test(sep: float, samples: int, error: float, calibrated: int) -> dict[str, Any] | None:
+def _sep_test(sep: float, samples: float, error: float, calibrated: int) -> dict[str, Any] | None:
     """Is SEP larger than cross-validation led one to expect?"""
     if error == 0:
         return None
@@ -84,7 +94,7 @@ def _blocks(resamples: int, width: int) -> Iterator[int]:
     return (min(step, resamples - start) for start in range(0, resamples, step))
 
 
-def share_interval(share: float, samples: int) -> list[float]:
+def share_interval(share: float, samples: float) -> list[float]:
     """The 95 % Clopper-Pearson interval for an error rate."""
     wrong, right = share * samples, (1 - share) * samples
     return [
@@ -93,7 +103,7 @@ def share_interval(share: float, samples: int) -> list[float]:
     ]
 
 
-def _rmse_interval(losses: Floats, rows: Ints, rng: Generator) -> list[float]:
+def _rmse_interval(losses: Floats, rows: Ints, samples: float, rng: Generator) -> list[float]:
     """A 95 % bootstrap interval, from each sample's summed squares and its number of rows.
 
     Few samples rarely hold the large errors, so it is widened to that of normal errors.
@@ -104,7 +114,7 @@ def _rmse_interval(losses: Floats, rows: Ints, rng: Generator) -> list[float]:
         means.append(losses[drawn].sum(axis=1) / rows[drawn].sum(axis=1))
     tails = [LEVEL / 2, 1 - LEVEL / 2]
     low, high = np.quantile(np.concatenate(means), tails)
-    normal = losses.sum() / rows.sum() * len(rows) / chdtri(len(rows), tails)
+    normal = losses.sum() / rows.sum() * samples / chdtri(samples, tails)
     return np.sqrt([min(low, normal[0]), max(high, normal[1])]).tolist()
 
 

@@ -51,7 +51,24 @@ def test_the_paired_test_matches_an_exact_permutation_test():
 
 @pytest.mark.parametrize(("count", "rank"), [(10, 10), (19, 19), (39, 38), (100, 96)])
 def test_the_interval_is_the_conformal_rank_of_the_residuals(count, rank):
-    assert interval_half_width(-np.arange(count, 0, -1.0)) == rank
+    assert interval_half_width(-np.arange(count, 0, -1.0), np.arange(count)) == rank
+
+
+def test_equal_replicates_count_as_rows_in_the_interval():
+    assert interval_half_width(np.arange(1.0, 100), np.arange(99) % 33) == 95
+
+
+def test_a_sample_measured_very_often_does_not_narrow_the_interval():
+    groups = np.r_[np.zeros(400, dtype=int), 1:100]
+    assert interval_half_width(groups + 1.0, groups) == 96
+
+
+def test_a_sample_measured_very_often_makes_nothing_significant():
+    rng, groups, alarms = default_rng(0), np.r_[np.zeros(10, dtype=int), 1:21], []
+    for reference, errors in rng.normal(size=(200, 2, 21))[..., groups]:
+        report = validate(reference + 0.1 * errors, reference, groups, (0.1, 60), rng)
+        alarms.append([report[f"{test}_test"]["significant"] for test in ("bias", "slope")])
+    assert np.mean(alarms, axis=0).max() <= 0.07
 
 
 def test_the_searchs_own_error_undoes_the_luck_of_its_winner():

@@ -11,7 +11,7 @@ from calq.arrays import Floats, Ints, sum_by_group
 from calq.figures import expected_classes, rmse
 from calq.models.model import loss
 from calq.streams import Purpose, Streams
-from calq.validation import paired_test, search_losses, share_interval, validate
+from calq.validation import effective_samples, paired_test, search_losses, share_interval, validate
 from calq_tasks.scores import over_splits
 from calq_tasks.spec import Acceptance
 from calq_tasks.studies import Study
@@ -56,7 +56,7 @@ class Assessment:
         predicted, reference, groups = _pooled(self.winners)
         if rows.trained:
             samples = len(np.unique(groups))
-            interval = share_interval(self.search["error_test"], samples)
+            interval = share_interval(self.search["error_test"], effective_samples(groups))
             return {"rows": len(groups), "samples": samples, "error_interval": interval}
         expected = self.search["rmsecv_nested"], self.winners[0].rows.samples
         return validate(predicted, reference, groups, expected, self._rng(1))

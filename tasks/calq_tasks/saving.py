@@ -57,7 +57,7 @@ def save_models(
 def _finish_unit(study: Study, candidate: Candidate) -> Finish:
     trial, rows = study.final.trials[candidate], study.final.rows
     residuals = trial.out_of_fold - rows.reference[rows.calibration]
-    half_width = None if rows.trained else interval_half_width(residuals)
+    half_width = None if rows.trained else interval_half_width(residuals, rows.calibration_groups)
     return Finish(
         **fit_fields(study.final, candidate, 0),
         setting=trial.fit["setting"],
