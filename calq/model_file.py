@@ -1,21 +1,19 @@
 """A calibration that can be saved, sent elsewhere and used. docs/models.md gives the format."""
 
 import hashlib
-import json
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import fields
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import numpy as np
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
-from calq.arrays import Floats, Ints, State
+from calq.arrays import State
 from calq.axis import Axis
 from calq.errors import InputError
+from calq.fitted_model import FittedModel, Uncertainty
 from calq.methods import AnyModel, AnyStep, one_of
-from calq.models.model import Model, Setting
 from calq.outliers import Domain
 from calq.packing import pack, unpack
 from calq.prediction import Predictions, predict
@@ -23,57 +21,22 @@ from calq.preprocessing.step import Chain
 from calq.transfer import TRANSFERS, Transfer
 
 FORMAT = 1
-_TYPES = np.float64, np.int64, np.bool_
 _KIND = "calq model"
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 _read_step = TypeAdapter(AnyStep).validate_python
 _read_model = TypeAdapter(AnyModel).validate_python
 _read_transfer = TypeAdapter(one_of(TRANSFERS)).validate_python
-
-
-@dataclass(frozen=True)
-class Uncertainty:
-    """What the nested cross-validation showed."""
-
-    error: Amount
-    """Its RMSE, or its share of misclassified rows."""
-    samples: Annotated[int, Field(ge=2, le=10**9)]
-    half_width: Amount | None
-    """Of a 95 % prediction interval. A classifier has none."""
-
-
 _read_uncertainty = TypeAdapter(Uncertainty).validate_python
 
 
-@dataclass(frozen=True, eq=False)
-class SavedModel:
-    target: str
-    classes: tuple[str, ...]
-    """Empty for a numeric target."""
-    chain: Chain
-    variables: Ints
-    model: Model
-    setting: Setting
-    state: State
-    domain: Domain
-    uncertainty: Uncertainty
-    provenance: dict[str, Any]
-    examples: Floats = field(default_factory=lambda: np.empty((0, 0)))
-    """A few spectra along `axis`."""
-    answers: Floats = field(default_factory=lambda: np.empty((3, 0)))
-    """What `apply` gave for them. A file that no longer gives the same is refused."""
-    transfers: tuple[Transfer, ...] = ()
-    """From the instrument in use back to the one that was calibrated."""
-
-    @property
-    def axis(self) -> Floats:
-        """The points that a spectrum must cover."""
-        return self.chain.axis.values
-
+class SavedModel(FittedModel):
     @cached_property
     def id(self) -> str:
-        return hashlib.sha256(self.to_bytes()).hexdigest()[:32]
+        return hashlib.sha256(self._packed).hexdigest()[:32]
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return pack(self.to_document())
 
     def predict(self, spectra: Any, axis: Any = None) -> Predictions:
         """Predict a Dataset, anything that `read_spectra` reads, or an array along `axis`.
@@ -81,19 +44,6 @@ class SavedModel:
         An array that comes without an axis is taken to lie on the calibration's own, ascending.
         """
         return predict(self, spectra, axis)
-
-    def apply(self, spectra: Floats) -> tuple[Floats, Floats, Floats]:
-        """Each row's value or class code, T² and Q, for spectra along `axis`."""
-        for transfer in self.transfers:
-            spectra = transfer.spectra(spectra)
-        treated = self.chain.apply(spectra)
-        values = self.model.predict(self.state, treated.take(self.variables, axis=1))
-        for transfer in reversed(self.transfers):
-            values = transfer.values(values)
-        return values, *self.domain.distances(treated)
-
-    def with_examples(self, spectra: Floats) -> "SavedModel":
-        return replace(self, examples=spectra, answers=np.array(self.apply(spectra)))
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -109,6 +59,7 @@ class SavedModel:
             "setting": self.setting,
             "transfers": [transfer.method.model_dump(mode="json") for transfer in self.transfers],
             "uncertainty": vars(self.uncertainty),
+            "references": self.domain.references,
             "provenance": self.provenance,
         }
 
@@ -116,7 +67,7 @@ class SavedModel:
         Path(path).write_bytes(self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        return pack(self.to_document())
+        return self._packed
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> "SavedModel":
@@ -132,7 +83,13 @@ class SavedModel:
             if stored["format"] != FORMAT:
                 raise ValueError("it has no known format version")
             saved = cls.from_document(stored)
-            saved._check()
+            saved.check()
+        except ValidationError as fault:
+            part = ".".join(map(str, fault.errors()[0]["loc"])) or fault.errors()[0]["input"]
+            raise InputError(
+                f"The model file has a method or parameter that this calq cannot read "
+                f"({part!s:.200}). It is damaged, or a newer calq wrote it: upgrade calq."
+            ) from fault
         except (
             ArithmeticError,
             AttributeError,
@@ -142,6 +99,8 @@ class SavedModel:
             ValueError,
         ) as fault:
             raise InputError(f"The model file is damaged ({fault!s:.300}).") from fault
+        # Another version or system may pack the same model otherwise, and its id must not change.
+        vars(saved)["_packed"] = packed
         return saved
 
     def to_document(self) -> dict[str, Any]:
@@ -182,7 +141,7 @@ class SavedModel:
             model=_read_model(stored["model"]["parameters"]),
             setting=dict(stored["setting"]),
             state=stored["model"]["state"],
-            domain=Domain(**stored["limits"]),
+            domain=Domain(*(stored["limits"][part.name] for part in fields(Domain))),
             uncertainty=_read_uncertainty(stored["uncertainty"]),
             examples=stored["examples"],
             answers=stored["answers"],
@@ -192,31 +151,6 @@ class SavedModel:
                 for transfer in stored["transfers"]
             ),
         )
-
-    def _check(self) -> None:
-        """The file may come from anyone, and compiled kernels trust what they are given."""
-        fitted = [self.state, *self.chain.states, *(each.state for each in self.transfers)]
-        arrays = [array for state in fitted for array in state.values()]
-        arrays += [self.chain.axis.measured, self.chain.axis.kept, self.variables]
-        arrays += [self.domain.centre, self.domain.loadings, self.domain.variances]
-        if any(array.dtype not in _TYPES for array in [*arrays, self.examples, self.answers]):
-            raise ValueError("an array has the wrong type")
-        if not np.all(np.diff(self.axis) > 0) or self.examples.shape[1:] != self.axis.shape:
-            raise ValueError("its axis does not ascend, or does not fit its examples")
-        suited = self.model.classifies if self.classes else self.model.regresses
-        if not suited or bool(self.classes) != (self.uncertainty.half_width is None):
-            raise ValueError("its model or its interval does not suit its target")
-        limits = [float(self.domain.t2_limit), float(self.domain.q_limit)]
-        json.dumps([limits, self.setting, self.provenance], allow_nan=False)
-        for step in self.chain.steps:
-            step.check(self.chain.axis)
-        self.model.check_state(self.state)
-        # Another processor rounds differently, and Q can be all rounding.
-        scales = np.array([self.uncertainty.error, *limits])[:, None] + np.abs(self.answers)
-        with np.errstate(all="ignore"):
-            differences = np.abs(np.array(self.apply(self.examples)) - self.answers)
-        if not (differences.size and np.all(differences <= 1e-5 * scales)):
-            raise ValueError("it no longer predicts its own examples as it did")
 
 
 def load_model(path: str | PathLike[str]) -> SavedModel:

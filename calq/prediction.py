@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from calq.arrays import Floats, Mask, first_seen_codes, mean_by_group
+from calq.arrays import Floats, Ints, Mask, first_seen_codes, mean_by_group
 from calq.dataset import Dataset, name_key
 from calq.errors import InputError, RowError, listing
 from calq.figures import ClassFigures, confusion_counts
@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 
     from calq.model_file import SavedModel
 
+SEEN_BEFORE = (
+    "The model was made from this dataset. Rows that calibrated it are no test of it, and make "
+    "the figures look better than they are."
+)
 _BLOCK_CELLS = 2_000_000
 
 
@@ -49,8 +53,14 @@ class Predictions:
 
     @cached_property
     def outlier(self) -> Mask:
-        """The spectrum is unlike the calibration's, so its value is not to be trusted."""
-        return (self.t2 > self.model.domain.t2_limit) | (self.q > self.model.domain.q_limit)
+        """The spectrum or its value is unlike the calibration's, and not to be trusted."""
+        domain = self.model.domain
+        return (self.t2 > domain.t2_limit) | (self.q > domain.q_limit) | self._extrapolated
+
+    @cached_property
+    def _extrapolated(self) -> Mask:
+        lowest, highest = self.model.value_limits or (-np.inf, np.inf)
+        return (self.value < lowest) | (self.value > highest)
 
     def __len__(self) -> int:
         return len(self.value)
@@ -109,9 +119,11 @@ class Predictions:
         return {"rows": len(codes), **asdict(ClassFigures.of(counts, names))}
 
     def notes(self) -> list[str]:
-        notes = []
-        if self.model.provenance.get("predictive") is False:
+        notes, provenance = [], self.model.provenance
+        if provenance.get("predictive") is False:
             notes.append("This model was no better than a guess when it was made. Do not use it.")
+        elif provenance.get("fails_on_test"):
+            notes.append("This model was no better than a guess on its test set.")
         if self.interpolated:
             notes.append(
                 f"The spectra were interpolated from their {self.dataset.points} points "
@@ -122,6 +134,13 @@ class Predictions:
                 f"Unlike the calibration's spectra: {flagged} of {len(self)}. "
                 "Do not rely on the answers for them."
             )
+        if (references := self.model.domain.references) and self._extrapolated.any():
+            notes.append(
+                f"Of those, clearly outside the calibrated range of {references[0]:.4g} to "
+                f"{references[1]:.4g}: {self._extrapolated.sum()}."
+            )
+        if self.reference is not None and provenance.get("dataset") == self.dataset.id:
+            notes.append(SEEN_BEFORE)
         if self.reference is not None and not self.model.classes:
             cells = self.dataset.columns[self.dataset.column_name(self.model.target)].cells
             unread = [int(row) for row in np.flatnonzero(np.isnan(self.reference)) if cells[row]]
@@ -133,12 +152,17 @@ class Predictions:
         return notes
 
     def to_json(self) -> dict[str, Any]:
+        limits = self.model.value_limits
         return {
             "model": self.model.id,
             "target": self.model.target,
             "predictions": self.rows(),
             "samples": self.samples(),
-            "limits": {"t2": self.model.domain.t2_limit, "q": self.model.domain.q_limit},
+            "limits": {
+                "t2": self.model.domain.t2_limit,
+                "q": self.model.domain.q_limit,
+                "value": list(limits) if limits else None,
+            },
             "interpolated": self.interpolated,
             "notes": self.notes(),
             "validation": self.validation(),
@@ -166,18 +190,16 @@ class Predictions:
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def row_blocks(dataset: Dataset) -> list[range]:
+def row_blocks(rows: Ints, points: int) -> list[Ints]:
     """The rows in runs that bound the memory of a prediction."""
-    rows, step = range(dataset.rows), max(1, _BLOCK_CELLS // dataset.points)
-    return [rows[start : start + step] for start in rows[::step]]
+    step = max(1, _BLOCK_CELLS // points)
+    return [rows[start : start + step] for start in range(0, len(rows), step)]
 
 
-def predict_block(model: "SavedModel", dataset: Dataset, rows: range) -> tuple[Floats, bool]:
+def predict_block(model: "SavedModel", dataset: Dataset, rows: Ints) -> tuple[Floats, bool]:
     """The rows' values, T² and Q as one array, and whether they were interpolated."""
-    spectra, interpolated = regrid(
-        dataset.spectra[rows.start : rows.stop], dataset.axis, model.axis
-    )
-    with dataset.naming_rows(np.arange(rows.start, rows.stop)), np.errstate(all="ignore"):
+    spectra, interpolated = regrid(dataset.spectra[rows], dataset.axis, model.axis)
+    with dataset.naming_rows(rows), np.errstate(all="ignore"):
         answers = np.array(model.apply(spectra))
         known = answers[0] < (len(model.classes) or np.inf)
         if not (finite := np.isfinite(answers).all(axis=0) & known).all():
@@ -194,8 +216,8 @@ def join_blocks(
 
 def predict(model: "SavedModel", source: Any, axis: Any = None) -> Predictions:
     dataset = source if isinstance(source, Dataset) else _read(model, source, axis)
-    blocks = [predict_block(model, dataset, rows) for rows in row_blocks(dataset)]
-    return join_blocks(model, dataset, blocks)
+    blocks = row_blocks(np.arange(dataset.rows), dataset.points)
+    return join_blocks(model, dataset, [predict_block(model, dataset, rows) for rows in blocks])
 
 
 def _read(model: "SavedModel", source: Any, axis: Any) -> Dataset:

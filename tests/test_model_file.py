@@ -1,3 +1,5 @@
+import hashlib
+import json
 import zipfile
 from dataclasses import replace
 from io import BytesIO
@@ -77,6 +79,63 @@ def test_a_newer_file_is_refused(model):
         SavedModel.from_bytes(pack(model.to_document() | {"format": 2}))
 
 
+def test_a_method_from_a_newer_calq_is_named(model):
+    steps = [{"parameters": {"method": "msc", "robust": True}, "state": {}}]
+    with pytest.raises(calq.InputError, match=r"msc\.robust.*upgrade calq"):
+        SavedModel.from_bytes(pack(model.to_document() | {"preprocessing": steps}))
+
+
+def test_a_file_written_by_hand_in_format_1_predicts_and_keeps_its_id():
+    """This is the promise of docs/models.md: if it has to change, so has the format's version."""
+    arrays = {}
+
+    def array(values):
+        arrays[name := f"a{len(arrays)}"] = np.array(values)
+        return {"$array": name}
+
+    document = {
+        "kind": "calq model",
+        "format": 1,
+        "a later key": "is ignored",
+        "target": "fat",
+        "classes": [],
+        "axis": array([1.0, 2, 3, 4]),
+        "kept": array([0, 1, 2]),
+        "transfers": [],
+        "preprocessing": [{"parameters": {"method": "absorbance"}, "state": {}}],
+        "variables": array([0, 2]),
+        "model": {
+            "parameters": {"method": "pls"},
+            "state": {"coefficients": array([[2.0, 3]]), "intercept": array([1.0])},
+        },
+        "setting": {"components": 1},
+        "limits": {
+            "centre": array([0.0, 0, 0]),
+            "loadings": array([[1.0], [0], [0]]),
+            "variances": array([0.5]),
+            "class_scores": array([[0.0]]),
+            "t2_limit": 9.0,
+            "q_limit": 9.0,
+            "references": [0.0, 10.0],
+        },
+        "uncertainty": {"error": 0.25, "samples": 30, "half_width": 0.5},
+        "examples": array([[0.1, 1, 0.01]]),
+        "answers": array([[9.0], [2], [4]]),
+        "provenance": {},
+    }
+    with zipfile.ZipFile(file := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("document.json", json.dumps(document))
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w") as entry:
+                np.save(entry, values)
+    model = SavedModel.from_bytes(file.getvalue())
+    (row,) = model.predict([0.01, 1, 0.1, 7]).rows()
+    answer = [row[key] for key in ("value", "low", "t2", "q", "outlier")]
+    assert answer == pytest.approx([8, 7.5, 8, 1, False])
+    assert model.id == hashlib.sha256(file.getvalue()).hexdigest()[:32]
+    assert model.to_bytes() == file.getvalue()
+
+
 def test_another_kind_of_file_is_refused(data):
     with pytest.raises(calq.InputError, match="not a calq model"):
         SavedModel.from_bytes(data.to_bytes())
@@ -96,10 +155,11 @@ def test_a_damaged_file_is_refused_or_is_the_same_model(model, share, cut):
     place = int(share * len(packed))
     packed[place] ^= 0x55
     try:
-        opened = SavedModel.from_bytes(bytes(packed[:place] if cut else packed)).id
+        opened = SavedModel.from_bytes(bytes(packed[:place] if cut else packed))
     except calq.InputError as refusal:
-        opened = str(refusal)
-    assert opened == model.id or "damaged" in opened or "unpacks" in opened
+        refused = "damaged" in str(refusal) or "unpacks" in str(refusal)
+        opened = None
+    assert refused if opened is None else pack(opened.to_document()) == model.to_bytes()
 
 
 def test_a_files_text_is_never_read_as_a_path(model, data, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 import calq
 from calq.simulate import mixtures
-from tests.jobs import BY_SET, best_model, with_columns
+from tests.jobs import BY_SET, best_model, table, with_columns
 
 DERIVATIVE = [[{"method": "savitzky_golay", "window": 11, "derivative": 1}]]
 
@@ -98,3 +98,35 @@ def test_a_classifier_answers_with_labels():
     assert answer["validation"]["error"] == pytest.approx(wrong.mean())
     assert wrong.mean() < 0.3
     assert "value" not in answer["samples"][0]
+
+
+def test_a_value_clearly_outside_the_calibrated_range_is_flagged():
+    data = mixtures(120, 50, scatter=0)
+    reference = data.columns["c1"].numbers
+    low = with_columns(data, c1=[value if value < 0.8 else "" for value in reference])
+    answer = best_model(low, "c1", models=["pls"], split="none").predict(data.spectra)
+    assert answer.outlier[reference > 0.82].all()
+    assert answer.outlier[reference < 0.8].mean() < 0.05
+    assert "outside the calibrated range of 0.1" in answer.notes()[-1]
+
+
+def two_materials(samples, seed=0):
+    first, second = (mixtures(n, 40, seed=seed).spectra for n in samples)
+    return first, second + 10 * mixtures(1, 40, material=1).spectra
+
+
+@pytest.mark.parametrize("samples", [(40, 40), (2000, 6)])
+def test_a_blend_of_two_distant_classes_is_flagged_and_their_members_are_not(samples):
+    first, second = two_materials(samples)
+    spectra = np.insert(first, 1, second, axis=0)
+    labels = np.insert(["a"] * len(first), 1, ["b"] * len(second))
+    model = best_model(table(spectra, label=labels), "label", models=["pls_da"], split="none")
+    first, second = two_materials((50, 50), seed=1)
+    assert model.predict((first + second) / 2).outlier.all()
+    assert max(model.predict(members).outlier.mean() for members in (first, second)) < 0.1
+
+
+def test_figures_on_the_models_own_data_are_called_no_test(model):
+    own, new = (model.predict(mixtures(200, 200, seed=seed)).notes() for seed in (0, 1))
+    assert "made from this dataset" in own[-1]
+    assert "made from this dataset" not in "".join(new)

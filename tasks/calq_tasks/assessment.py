@@ -12,6 +12,7 @@ from calq.figures import expected_classes, rmse
 from calq.models.model import loss
 from calq.streams import Purpose, Streams
 from calq.validation import effective_samples, paired_test, search_losses, share_interval, validate
+from calq_tasks.candidates import Candidate
 from calq_tasks.scores import over_splits
 from calq_tasks.spec import Acceptance
 from calq_tasks.studies import Study
@@ -92,6 +93,13 @@ class Assessment:
             return bool(self.search["balanced_error_test"] >= 1 - 1 / max(present, 2))
         return rmse(predicted - reference) >= rmse(rows.guess.reference.mean() - reference)
 
+    def of_model(self, candidate: Candidate) -> dict[str, bool | None]:
+        """What a saved model must remember, so that its answers can warn of it."""
+        if candidate == self.study.best:
+            return {"predictive": self.predictive, "fails_on_test": self.fails_on_test}
+        trial, guess = self.study.final.trials[candidate], self.study.final.rows.guess
+        return {"predictive": self.predictive and guess.beaten_by(guess.losses(trial.out_of_fold))}
+
     def acceptance(self, criteria: Acceptance) -> dict[str, Any]:
         """A model that predicts nothing fails, however loose the criteria."""
         checks = []
@@ -107,7 +115,7 @@ class Assessment:
             return float(np.mean([abs(row["bias"]) for row in self.search["repeats"]]))
         figure = self.search["error_test" if criterion == "max_error" else criterion[len("max_") :]]
         if isinstance(figure, dict):
-            return min((share for share in figure.values() if share is not None), default=None)
+            return None if None in figure.values() else min(figure.values())  # An untested class.
         return figure
 
     def _rng(self, unit: int) -> Generator:

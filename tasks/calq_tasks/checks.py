@@ -8,20 +8,22 @@ import numpy as np
 from calq.arrays import Ints
 from calq.dataset import Dataset
 from calq.errors import InputError, LimitError, listing
+from calq.preprocessing.step import Step
 from calq.regridding import regrid
 from calq.splits import ColumnSplit, DistanceSplit, NoSplit, Random
-from calq_tasks.kinds import studies_of, transfer
+from calq_tasks.candidates import chain_name
+from calq_tasks.kinds import prediction, studies_of, transfer
 from calq_tasks.parsing import Origins
 from calq_tasks.rows import Rows
 from calq_tasks.spec import JobSpec
 from calq_tasks.sweeps import check_count
 from calq_tasks.units import Inputs
-from calq_tasks.views import View, factors_of, prepare
+from calq_tasks.views import Steps, View, factors_of, prepare
 
 FEWEST_SAMPLES = 6
 FEWEST_IN_A_CLASS = 3
 MOST_CLASSES = 100
-_TRIAL_SECONDS = 0.2
+_TRIAL_SECONDS, _MOST_TRIALS = 0.2, 200
 _CLASS_CRITERIA = {"max_error", "min_sensitivity", "min_specificity"}
 
 
@@ -31,7 +33,9 @@ def check(spec: JobSpec, origins: Origins, inputs: Inputs) -> None:
         model = inputs.model(spec.model)
         regrid(dataset.spectra[:1], dataset.axis, model.axis)
         if spec.kind == "transfer":
-            transfer.paired_spectra(spec, inputs)
+            transfer.check(spec, inputs)
+        else:
+            prediction.wanted_rows(spec, dataset)
         return
     _check_shape(spec)
     for study in studies_of(spec, dataset):
@@ -46,11 +50,11 @@ def check(spec: JobSpec, origins: Origins, inputs: Inputs) -> None:
 
 
 @contextmanager
-def _at(path: str) -> Iterator[None]:
+def _at(path: str, context: str = "") -> Iterator[None]:
     try:
         yield
     except InputError as fault:
-        raise type(fault)(f"{path}: {fault}", path) from None
+        raise type(fault)(f"{path}: {context}{fault}", path) from None
 
 
 def _check_shape(spec: JobSpec) -> None:
@@ -156,19 +160,28 @@ def check_factor(dataset: Dataset, factor: str, rows: Ints, field: str) -> None:
 
 
 def _check_steps(spec: JobSpec, origins: Origins, rows: Rows, dataset: Dataset) -> None:
-    seen, seconds = set(), 0.0
+    """Each step against the axis and then, while time allows, each chain on the spectra."""
+    places: dict[Step, str] = {}
+    beginnings: dict[Steps, str] = {}
     for position, steps in enumerate(spec.preprocessing or ()):
         for index, step in enumerate(steps):
-            if (step, index == 0) in seen:
-                continue
-            seen.add((step, index == 0))
-            with _at(f"{origins.path('preprocessing', position)}[{index}]"):
-                step.check(rows.axis)
-                for factor in factors_of((step,)):
-                    check_factor(dataset, factor, rows.numbers, "preprocessing")
-                # A flat or negative spectrum shows only when a step meets it.
-                if index == 0 and (seconds := seconds + step.cost(rows.sizes[0])) < _TRIAL_SECONDS:
-                    prepare(View(partition=rows.partition), (step,), dataset)
+            place = f"{origins.path('preprocessing', position)}[{index}]"
+            places.setdefault(step, place)
+            if len(beginnings) < _MOST_TRIALS:
+                beginnings.setdefault(steps[: index + 1], place)
+    for step, place in places.items():
+        with _at(place):
+            step.check(rows.axis)
+            for factor in factors_of((step,)):
+                check_factor(dataset, factor, rows.numbers, "preprocessing")
+    # A flat or negative spectrum shows only when a step meets it.
+    seconds = 0.0
+    for steps in sorted(beginnings, key=len):
+        seconds += sum(step.cost(rows.sizes[0]) for step in steps)
+        if seconds > _TRIAL_SECONDS:
+            break
+        with _at(beginnings[steps], f"after {chain_name(steps[:-1])}: " if steps[1:] else ""):
+            prepare(View(partition=rows.partition), steps, dataset)
 
 
 def _check_methods(spec: JobSpec, origins: Origins, rows: Rows) -> None:

@@ -31,9 +31,9 @@ class Guess:
             standard_error = np.sqrt(chance * (1 - chance) * (shares @ shares))
             return bool(chance - losses.sum() > _CONVINCING * standard_error)
         own = self.losses(np.full(len(self.reference), self.reference.mean()))
-        ratio, gains = np.sqrt(losses.sum() / own.sum()), own - losses
+        gains = own - losses
         sure = gains.mean() > _CONVINCING * gains.std(ddof=1) / np.sqrt(len(gains))
-        return bool(ratio < 0.7 or (ratio < 0.95 and sure))
+        return bool(losses.sum() < (0.95 if sure else 0.7) ** 2 * own.sum())
 
     @cached_property
     def _weights(self) -> Floats:

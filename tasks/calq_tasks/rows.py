@@ -149,7 +149,13 @@ def follow(partition: Partition, dataset: Dataset) -> Rows:
     if not len(numbers):
         raise InputError(f'No row has a value for "{partition.target}".', "targets")
     if partition.categorical:
-        names, codes = np.unique(column.labels[numbers], return_inverse=True)
+        names, first, codes = np.unique(
+            column.labels[numbers], return_index=True, return_inverse=True
+        )
+        if column.numeric:  # 2 comes before 10.
+            values = column.numbers[numbers[first]]
+            ascending = np.argsort(values, kind="stable")
+            names, codes = names[ascending], np.argsort(ascending)[codes]
         reference = codes.astype(np.float64)
     else:
         names, reference = np.array([]), column.numbers[numbers]

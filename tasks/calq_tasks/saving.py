@@ -7,9 +7,11 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from calq.model_file import SavedModel, Uncertainty
+from calq.fitted_model import Uncertainty
+from calq.model_file import SavedModel
 from calq.validation import interval_half_width
 from calq.version import __version__
+from calq_tasks.assessment import Assessment
 from calq_tasks.candidates import Candidate
 from calq_tasks.spec import JobSpec
 from calq_tasks.stages import Finish
@@ -39,18 +41,23 @@ class Saved:
 
 
 def save_models(
-    spec: JobSpec, wanted: Mapping[tuple[Study, Candidate], dict[str, Any]], fan_out: FanOut
+    spec: JobSpec,
+    roles: Mapping[tuple[Study, Candidate], str],
+    assessments: Mapping[Study, Assessment],
+    fan_out: FanOut,
 ) -> Saved:
-    """`wanted` has, for each model, what its provenance says of its place in the job."""
-    tasks = list(wanted)
+    """`roles` has, for each model to save, its place in the job."""
+    tasks = list(roles)
     saved, origin = Saved({}, {}, {}), provenance(spec)
     finished = fan_out("saving models", [_finish_unit(*task) for task in tasks])
     for (study, candidate), output in zip(tasks, finished, strict=True):
-        about = origin | {"candidate": candidate.name} | wanted[study, candidate]
+        about = origin | {"candidate": candidate.name, "role": roles[study, candidate]}
+        about |= assessments[study].of_model(candidate)
         model = replace(SavedModel.from_document(output["model"]), provenance=about)
         saved.files[model.id] = model.to_bytes()
         saved.ids[study, candidate] = model.id
-        saved.details[study] = output["details"] | saved.details.get(study, {})
+        details = output["details"] | {"value_limits": model.value_limits}
+        saved.details[study] = details | saved.details.get(study, {})
     return saved
 
 

@@ -124,6 +124,6 @@ FIELDS: dict[str, set[str]] = {
     "classification": _MODELLING | {"repeats", "acceptance"},
     "selection": _SWEEP,
     "robustness": _MODELLING | {"factor", "designs"},
-    "prediction": _ALWAYS | {"model"},
+    "prediction": _ALWAYS | {"model", "where", "exclude"},
     "transfer": _ALWAYS | {"model", "where", "exclude", "source", "transfer"},
 }

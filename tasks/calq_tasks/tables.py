@@ -46,7 +46,7 @@ def _of_target(
         yield "screening", map(_scalars, target["screening"])
     if kind in ("calibration", "classification"):
         yield "predictions", _predictions(details)
-        yield "suspects", (s | {"reasons": " ".join(s["reasons"])} for s in target["suspects"])
+        yield "suspects", _suspects(target)
         yield "misclassified", _of_each(target, "misclassified")
         yield "repeats", _of_each(target, "repeats") if result["spec"]["repeats"] > 1 else []
 
@@ -85,6 +85,11 @@ def _importances(target: Entry, axis: list[float]) -> Iterator[Entry]:
             }
 
 
+def _suspects(target: Entry) -> Iterator[Entry]:
+    for name, key in (("calibration", "suspects"), ("test", "test_suspects")):
+        yield from ({"set": name} | s | {"reasons": " ".join(s["reasons"])} for s in target[key])
+
+
 def _of_each(target: Entry, key: str) -> Iterator[Entry]:
     for entry in target["candidates"]:
         yield from ({"candidate": entry["name"]} | row for row in entry.get(key, ()))
@@ -96,6 +101,8 @@ def _predictions(details: Entry) -> Iterator[Entry]:
         return [None if code < 0 else names[int(code)] for code in values] if names else values
 
     outliers = (details["t2"] > details["t2_limit"]) | (details["q"] > details["q_limit"])
+    if limits := details["value_limits"]:
+        outliers |= (details["fitted"] < limits[0]) | (details["fitted"] > limits[1])
     tested = details["test"].tolist()
     columns = {
         "sample": details["samples"],

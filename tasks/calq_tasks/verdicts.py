@@ -1,19 +1,16 @@
 """What a result means, in plain words."""
 
+from collections.abc import Iterator
+from math import inf
 from typing import Any
-
-import numpy as np
 
 from calq.errors import listing
 from calq.figures import rpd_band
-from calq_tasks.repertoire import flat_rows
+from calq.prediction import SEEN_BEFORE
 from calq_tasks.studies import Study
 
 Entry = dict[str, Any]
-_FEW_TEST_SAMPLES = 20
 _POORLY_FOUND = 0.5
-_MOST_CODES = 10
-_SAMPLES_FOR_AN_INTERVAL = 19
 
 
 def counted(count: int, noun: str) -> str:
@@ -44,13 +41,22 @@ def of_search(study: Study, target: Entry) -> str:
     elif comparison := _against_plain(study, target):
         sentences.append(comparison)
     if acceptance := target["acceptance"]:
-        failed = [c["criterion"] for c in acceptance["criteria"] if not c["passed"]]
-        sentences.append(
-            "It passes the acceptance criteria."
-            if acceptance["passed"]
-            else f"It fails the acceptance criteria ({listing(failed or ['it predicts nothing'])})."
-        )
+        sentences.append(_accepted(acceptance, target))
     return " ".join(sentences)
+
+
+def _accepted(acceptance: Entry, target: Entry) -> str:
+    if not acceptance["passed"]:
+        failed = [c["criterion"] for c in acceptance["criteria"] if not c["passed"]]
+        return f"It fails the acceptance criteria ({listing(failed or ['it predicts nothing'])})."
+    limits = {c["criterion"]: c["limit"] for c in acceptance["criteria"]}
+    validation, search = target["validation"], target["search"]
+    interval = validation.get("rmsep_interval") or validation.get("error_interval") or [inf]
+    allowed = limits.get("max_rmsep", limits.get("max_error", inf))
+    if "min_rpd" in limits:
+        allowed = min(allowed, search["rmsep"] * search["rpd"] / limits["min_rpd"])
+    doubt = ", though the test set is too small to be sure" if interval[-1] > allowed else ""
+    return f"It passes the acceptance criteria{doubt}."
 
 
 def _where(study: Study, target: Entry) -> str:
@@ -72,18 +78,14 @@ def _predicted(study: Study, target: Entry) -> str:
         sentence += f" on average (worst {search['spread']['rmsep']['worst']:.3g})"
     elif interval := target["validation"]["rmsep_interval"]:
         sentence += f" (95 % interval {interval[0]:.3g} to {interval[1]:.3g})"
-    if search["rpd"] is not None:
+    if search["rpd"] is not None and target["validation"]["rmsep_interval"]:
         sentence += f". Its RPD of {search['rpd']:.1f} is {rpd_band(search['rpd'])}"
     return sentence + "."
 
 
 def _classified(study: Study, target: Entry) -> str:
     search, name = target["search"], study.partition.target
-    missed = "".join(
-        f' It finds only {percent(share)} of the class "{label}".'
-        for label, share in search["sensitivity"].items()
-        if share is not None and share < _POORLY_FOUND
-    )
+    missed = "".join(f" {sentence}" for sentence in _behind_the_error(search))
     if not target["validation"]:
         return (
             f"With no test set, nested cross-validation gets {name} wrong for "
@@ -98,6 +100,22 @@ def _classified(study: Study, target: Entry) -> str:
     return f"{_where(study, target)} gets {name} wrong for {error} of the spectra{spread}.{missed}"
 
 
+def _behind_the_error(search: Entry) -> Iterator[str]:
+    """What one error rate over all classes hides."""
+    for label, share in search["sensitivity"].items():
+        if share is None:
+            yield f'The class "{label}" was not tested.'
+        elif share < _POORLY_FOUND:
+            found = f"only {percent(share)}" if share else "none"
+            yield f'It finds {found} of the class "{label}".'
+    if len(search["specificity"]) == 1:
+        ((label, share),) = search["specificity"].items()
+        if share is None:
+            yield f'Only "{label}" was tested, so nothing shows that it rejects anything else.'
+        elif share < _POORLY_FOUND:
+            yield f'It takes {percent(1 - share)} of the other spectra for "{label}".'
+
+
 def _against_plain(study: Study, target: Entry) -> str | None:
     baseline, comparison = target["baseline"], target["comparison"]
     trained = study.final.rows.trained
@@ -106,70 +124,13 @@ def _against_plain(study: Study, target: Entry) -> str | None:
         several = len(target["candidates"]) > 1 and study.best == study.plain
         return f"It is plain {plain}: nothing else was clearly better." if several else None
     figure = percent(baseline["error_test"]) if trained else f"{baseline['rmsep']:.3g}"
+    if not comparison["statistic"]:
+        return f"Plain {plain} does as well."
     if not comparison["significant"]:
         return f"Plain {plain} gives {figure}; the difference could be chance."
     side = "better" if comparison["better"] else "worse"
     p = "p < 0.001" if comparison["p"] < 0.001 else f"p = {comparison['p']:.2g}"
     return f"That is {side} than plain {plain}, at {figure} ({p})."
-
-
-def row_notes(name: str, rows: Entry) -> list[str]:
-    notes = []
-    if rows["missing_reference"]:
-        notes.append(f"Left out for having no {name}: {counted(rows['missing_reference'], 'row')}.")
-    if twins := rows["twins_left_out"]:
-        notes.append(
-            "Left out of the calibration for sharing a sample id or a spectrum with a test row: "
-            f"{counted(len(twins), 'row')} ({listing(dict.fromkeys(twins))})."
-        )
-    return notes
-
-
-def few_tested(samples: int) -> list[str]:
-    few = 0 < samples < _FEW_TEST_SAMPLES
-    return [f"A test set of {counted(samples, 'sample')} gives rough figures."] if few else []
-
-
-def _named(suspects: list[Entry]) -> str:
-    samples = list(dict.fromkeys(suspect["sample"] for suspect in suspects))
-    return ", ".join(samples[:6]) + (" and others" if samples[6:] else "")
-
-
-def _data_notes(study: Study) -> list[str]:
-    notes, rows = [], study.final.rows
-    if study.spec.budget and not study.spec.preprocessing:
-        for row in flat_rows(study.dataset, rows)[:1]:
-            place = study.dataset.place(row)
-            notes.append(f"No scatter correction was tried, since a spectrum is flat: {place}.")
-    values = np.unique(rows.reference)
-    counting = values[0] in (0, 1) and (np.diff(values) == 1).all()
-    if counting and len(values) <= _MOST_CODES and not rows.trained:
-        notes.append("If these numbers are codes for classes, set `kind` to classification.")
-    return notes
-
-
-def notes(study: Study, target: Entry) -> list[str]:
-    rows, validation = target["rows"], target["validation"] or {}
-    notes = row_notes(study.partition.target, rows)
-    if suspects := _named(target["suspects"]):
-        notes.append(
-            f"Calibration samples that stand out, and are still in the model: {suspects}. "
-            "Check them; `exclude` leaves samples out."
-        )
-    if suspects := _named(target["test_suspects"]):
-        notes.append(f"Test samples that stand out, and count in the figures: {suspects}.")
-    notes += _data_notes(study)
-    for figure, finding in {
-        "bias": "The test set's bias differs significantly from 0.",
-        "slope": "The test set's slope differs significantly from 1.",
-        "sep": "The test set's SEP is significantly larger than the cross-validated error.",
-    }.items():
-        if (validation.get(f"{figure}_test") or {}).get("significant"):
-            notes.append(finding)
-    notes += few_tested(validation.get("samples", 0))
-    if "classes" not in target and rows["calibration_samples"] < _SAMPLES_FOR_AN_INTERVAL:
-        notes.append("With so few calibration samples, prediction intervals cover less than 95 %.")
-    return notes
 
 
 def of_selection(target: Entry, points: int) -> str:
@@ -213,18 +174,22 @@ def of_prediction(answer: Entry) -> str:
             else f"{percent(validation['error'])} are misclassified"
         )
         verdict += f" On the {validation['rows']:,} with a reference, {figure}."
+    if SEEN_BEFORE in answer["notes"]:
+        verdict += " That is no independent test: the model was made from this dataset."
     return verdict
 
 
 def of_transfer(target: Entry) -> str:
     best, pairs = target["best"], counted(len(target["pairs"]), "paired sample")
     verdict = f"Transferred by the method {best['transfer']['method']}, from {pairs}."
-    if any(other["error"] < best["error"] for other in target["candidates"]):
+    errors = [candidate["error"] for candidate in target["candidates"]]
+    if min(errors) < errors[0]:
         verdict += " It is the simplest that is not significantly worse than the best."
     if target["error_before"] is not None:
         verdict += (
             f" The two instruments' predictions differed by {target['error_before']:.3g}, and on "
-            f"held-out pairs now differ by {best['error']:.3g} (root mean squares)."
+            f"held-out pairs now differ by {best['error']:.3g} (root mean squares). "
+            f"The 95 % interval of a prediction is now ± {target['half_width']:.3g}."
         )
         if best["error"] > 0.9 * target["error_before"]:
             verdict += " That is no real gain: check that each id is one sample on both."

@@ -149,6 +149,12 @@ def test_the_estimate_grows_with_the_work():
             "write a sweep",
         ),
         ({"preprocessing": [["absorbance"]]}, "preprocessing[0][0]", r'Row \d+ \(sample "S'),
+        (
+            {"preprocessing": [["min_max", "absorbance"]]},
+            "preprocessing[0][1]",
+            "after min_max: Row",
+        ),
+        ({"preprocessing": [["autoscale", "msc"]]}, "preprocessing[0][1]", "no shape for msc"),
         ({"kind": "selection"}, "selection", "needs `selection`"),
         (
             {"kind": "selection", "selection": ["cars"], "models": ["pls"]},

@@ -7,7 +7,7 @@ import numpy as np
 from calq.arrays import Mask
 from calq.dataset import Dataset
 from calq.figures import expected_classes
-from calq_tasks import verdicts
+from calq_tasks import notes, verdicts
 from calq_tasks.assessment import Assessment
 from calq_tasks.candidates import Candidate, chain_name
 from calq_tasks.finished import Findings
@@ -33,12 +33,8 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
     searched = studies(spec, inputs.dataset(spec.dataset))
     run_studies(searched, fan_out)
     assessments = {study: Assessment(study) for study in searched}
-    wanted = {
-        (study, candidate): {"role": role, "predictive": assessments[study].predictive}
-        for study in searched
-        for candidate, role in _roles(study).items()
-    }
-    saved = save_models(spec, wanted, fan_out)
+    roles = {(study, each): role for study in searched for each, role in _roles(study).items()}
+    saved = save_models(spec, roles, assessments, fan_out)
     targets, details = {}, {}
     for name, study in zip(spec.targets, searched, strict=True):
         details[name] = row_details(study, saved.details[study])
@@ -80,8 +76,8 @@ def _target_entry(assessment: Assessment, saved: Saved, details: Output) -> dict
     }
     if rows.trained:
         target["classes"] = list(rows.classes)
-    words = {"verdict": verdicts.of_search(study, target), "notes": verdicts.notes(study, target)}
-    return words | target
+    verdict = verdicts.of_search(study, target)
+    return {"verdict": verdict, "notes": list(notes.of_search(study, target))} | target
 
 
 def row_counts(rows: Rows, dataset: Dataset) -> dict[str, Any]:
@@ -138,6 +134,8 @@ def _suspects(details: Output, among: Mask) -> list[dict[str, Any]]:
         deviation = 1.4826 * np.median(np.abs(residuals[calibration]))
         limit = max(_SUSPECT_DEVIATIONS * deviation, 1e-9 * np.ptp(reference[calibration]))
         excess["residual"] = np.abs(residuals) / limit
+        lowest, highest = details["value_limits"]
+        excess["range"] = np.abs(2 * details["fitted"] - lowest - highest) / (highest - lowest)
     worst = np.max(list(excess.values()), axis=0) * among
     return [
         {

@@ -8,7 +8,7 @@ from calq.dataset import Dataset
 from calq.errors import listing
 from calq.figures import rmse
 from calq.preprocessing import EPO
-from calq_tasks import verdicts
+from calq_tasks import notes, verdicts
 from calq_tasks.assessment import Assessment
 from calq_tasks.finished import Findings
 from calq_tasks.kinds.calibration import row_counts
@@ -57,8 +57,9 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
     dataset = inputs.dataset(spec.dataset)
     searched = studies(spec, dataset)
     run_studies(searched, fan_out, baselines=False)
-    roles = {(s, s.best): {"role": f"{spec.factor} {listing(_levels(s))}"} for s in searched}
-    saved = save_models(spec, roles, fan_out)
+    roles = {(s, s.best): f"{spec.factor} {listing(_levels(s))}" for s in searched}
+    assessments = {study: Assessment(study) for study in searched}
+    saved = save_models(spec, roles, assessments, fan_out)
     targets, details = {}, {}
     for name in spec.targets:
         own = [study for study in searched if study.partition.target == name]
@@ -66,7 +67,7 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
         widest = min(own, key=lambda s: (-len(_levels(s)), s.final.trials[s.best].nested))
         levels = levels_of(dataset, spec.factor, widest.final.rows.numbers)
         target: dict[str, Any] = {
-            "predictive": Assessment(widest).predictive,
+            "predictive": assessments[widest].predictive,
             "factor": spec.factor,
             "levels": levels,
             "rows": row_counts(widest.final.rows, dataset),
@@ -76,9 +77,8 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
             ],
         }
         target["best"] = target["designs"][own.index(widest)]
-        notes = verdicts.row_notes(name, target["rows"])
-        notes += verdicts.few_tested(target["rows"]["test_samples"])
-        targets[name] = {"verdict": verdicts.of_robustness(name, target), "notes": notes} | target
+        noted = [*notes.of_rows(widest), *notes.of_test_size(target["rows"]["test_samples"])]
+        targets[name] = {"verdict": verdicts.of_robustness(name, target), "notes": noted} | target
         rows = widest.final.rows
         details[name] = {
             "samples": [dataset.samples[row] for row in rows.numbers[rows.test]],

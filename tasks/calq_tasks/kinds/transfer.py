@@ -4,6 +4,7 @@ from dataclasses import replace
 from math import hypot
 
 import numpy as np
+from scipy.special import stdtrit
 
 from calq.arrays import Floats, mean_by_group
 from calq.dataset import Dataset
@@ -11,14 +12,14 @@ from calq.errors import InputError, listing
 from calq.model_file import SavedModel
 from calq.regridding import regrid
 from calq.transfer import FEWEST_SAMPLES, fit_transfer
+from calq.transfer.slope_bias import NOT_FOR_CLASSES
+from calq.validation import LEVEL
 from calq_tasks import verdicts
 from calq_tasks.finished import Findings
 from calq_tasks.rows import among, chosen_rows
 from calq_tasks.saving import provenance
 from calq_tasks.spec import JobSpec
 from calq_tasks.units import FanOut, Inputs, Output, Unit
-
-_NORMAL_95 = 1.96
 
 
 def paired_spectra(spec: JobSpec, inputs: Inputs) -> tuple[list[str], Floats, Floats]:
@@ -59,6 +60,13 @@ def paired_spectra(spec: JobSpec, inputs: Inputs) -> tuple[list[str], Floats, Fl
     return samples, means(old, old_rows), means(new, new_rows)
 
 
+def check(spec: JobSpec, inputs: Inputs) -> None:
+    assert spec.model
+    paired_spectra(spec, inputs)
+    if spec.transfer == "slope_bias" and inputs.model(spec.model).classes:
+        raise InputError(NOT_FOR_CLASSES, "transfer")
+
+
 class FitTransfer(Unit):
     spec: JobSpec
 
@@ -76,15 +84,17 @@ class FitTransfer(Unit):
         moved = replace(model, transfers=(transfer, *model.transfers)).with_examples(target[:3])
         if (half_width := model.uncertainty.half_width) is not None:
             # What the transfer gets wrong on held-out pairs adds to the model's own error.
-            added = transfer.ranking[0].error
+            # Few pairs show it only roughly, and choosing among the methods uses one up.
+            added, t = transfer.expected_error, stdtrit(len(samples) - 2, 1 - LEVEL / 2)
             widened = replace(
                 model.uncertainty,
                 error=hypot(model.uncertainty.error, added),
-                half_width=hypot(half_width, _NORMAL_95 * added),
+                half_width=hypot(half_width, t * added),
             )
             moved = replace(moved, uncertainty=widened)
         return {
             "model": moved.to_document(),
+            "error": transfer.expected_error,
             "candidates": [
                 {"name": method.describe(), "transfer": method.model_dump(), "error": error}
                 for method, error in transfer.ranking
@@ -105,13 +115,16 @@ class FitTransfer(Unit):
 def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
     (output,) = fan_out("transfer", [FitTransfer(spec=spec, cost=0.5)])
     moved, details = SavedModel.from_document(output["model"]), output["details"]
-    moved = replace(moved, provenance=provenance(spec) | {"transferred_from": moved.provenance})
+    origin = moved.provenance
+    warnings = {key: origin[key] for key in ("predictive", "fails_on_test") if key in origin}
+    moved = replace(moved, provenance=provenance(spec) | warnings | {"transferred_from": origin})
     shift = details["before"] - details["on_source"]
     target = {
         "model_id": moved.id,
         "pairs": details["samples"],
         "error_before": None if moved.classes else float(np.sqrt(np.mean(shift**2))),
-        "best": output["candidates"][0] | {"model_id": moved.id},
+        "half_width": moved.uncertainty.half_width,
+        "best": output["candidates"][0] | {"error": output["error"], "model_id": moved.id},
         "candidates": output["candidates"],
     }
     target = {"verdict": verdicts.of_transfer(target), "notes": []} | target

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import calq
+from calq.model_file import SavedModel
 from calq.simulate import mixtures
 from tests.jobs import BY_SET, best_model, finished, outcome, table, with_columns
 
@@ -162,12 +163,7 @@ def test_repeats_report_every_split_and_save_a_model_of_all_rows():
     for split, row in enumerate(found["search"]["repeats"]):
         own = min(found["candidates"], key=lambda c: c["repeats"][split]["rmsecv_nested"])
         assert (row["winner"], row["rmsep"]) == (own["name"], own["repeats"][split]["rmsep"])
-    assert (
-        calq.model_file.SavedModel.from_bytes(
-            done.models[found["best"]["model_id"]]
-        ).uncertainty.samples
-        == 60
-    )
+    assert SavedModel.from_bytes(done.models[found["best"]["model_id"]]).uncertainty.samples == 60
 
 
 def test_the_tables_agree_with_the_result():
@@ -202,6 +198,39 @@ def test_one_wild_test_row_is_named_and_does_not_pass_for_an_unpredictable_targe
     assert (found["predictive"], found["fails_on_test"]) == (True, True)
     assert found["verdict"].startswith("The best model cross-validates, but")
     assert found["test_suspects"][0]["sample"] == "S51"
+    model = best_model(wild, "c1", split=BY_SET, models=["pls"])
+    assert "no better than a guess on its test set" in model.predict(DATA).notes()[0]
+
+
+def test_a_useless_candidate_is_marked_though_the_search_found_a_good_one():
+    done = finished(DATA, targets=["c1"], models=["pls", {"method": "ridge", "penalty": 1e6}])
+    models = [done.models[c["model_id"]] for c in done.result["targets"]["c1"]["candidates"]]
+    marks = [SavedModel.from_bytes(model).provenance["predictive"] for model in models]
+    assert marks == [True, False]
+
+
+def test_the_table_flags_the_test_rows_that_the_saved_model_flags():
+    data = mixtures(60, 50, scatter=0)
+    data = with_columns(data, set=np.where(data.columns["c1"].numbers > 0.8, "test", "train"))
+    done = finished(data, targets=["c1"], split=BY_SET, models=["pls"])
+    (model,) = map(SavedModel.from_bytes, done.models.values())
+    flagged = {row["sample"] for row in model.predict(data).rows() if row["outlier"]}
+    predictions, suspects = (
+        [r for r in csv.DictReader(StringIO(done.artifacts[name].decode())) if r["set"] == "test"]
+        for name in ("predictions.csv", "suspects.csv")
+    )
+    assert len(flagged) > 5
+    assert {row["sample"] for row in predictions if row["outlier"] == "True"} == flagged
+    assert {row["sample"] for row in suspects if "range" in row["reasons"]} == flagged
+
+
+@pytest.mark.parametrize(("margin", "doubted"), [(1.05, True), (3, False)])
+def test_a_pass_within_the_figures_uncertainty_is_called_unsure(margin, doubted):
+    best = outcome(DATA, "c1", models=["pls"])["best"]
+    for criteria in ({"max_rmsep": best["rmsep"] * margin}, {"min_rpd": best["rpd"] / margin}):
+        found = outcome(DATA, "c1", models=["pls"], acceptance=criteria)
+        assert found["acceptance"]["passed"]
+        assert ("too small to be sure" in found["verdict"]) == doubted
 
 
 def test_a_selection_that_went_wrong_on_all_rows_does_not_win(shared):

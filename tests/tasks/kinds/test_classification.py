@@ -4,7 +4,7 @@ import pytest
 import calq
 from calq.models import MODELS
 from calq.simulate import mixtures
-from tests.jobs import BY_SET, outcome, table, with_columns
+from tests.jobs import BY_SET, best_model, outcome, table, with_columns
 
 CLASSIFIERS = [model.spec_name() for model in MODELS if model.classifies]
 
@@ -115,4 +115,29 @@ def test_a_model_that_predicts_nothing_passes_no_criteria_and_names_the_missed_c
     found = outcome(noise, "c", models=["pls_da"], acceptance={"max_error": 0.1})
     assert found["acceptance"]["criteria"][0]["passed"]
     assert not found["acceptance"]["passed"]
-    assert 'finds only 0.0 % of the class "bad"' in found["verdict"]
+    assert 'finds none of the class "bad"' in found["verdict"]
+
+
+def test_a_class_that_was_not_tested_is_named_and_passes_no_criterion():
+    data = mixtures(60, 30, adulterant=0.5)
+    tested = (data.columns["label"].labels == "pure") & (np.arange(60) < 20)
+    data = with_columns(data, set=np.where(tested, "test", "train"))
+    found = outcome(
+        data, "label", split=BY_SET, models=["lda"], acceptance={"min_sensitivity": 0.1}
+    )
+    assert 'The class "adulterated" was not tested.' in found["verdict"]
+    assert (found["predictive"], found["acceptance"]["passed"]) == (True, False)
+
+
+def test_one_class_tested_on_itself_claims_no_specificity():
+    data = mixtures(60, 30, adulterant=0.5)
+    found = outcome(data, "label", where={"label": ["pure"]}, models=["simca"])
+    assert "nothing shows that it rejects anything else" in found["verdict"]
+
+
+def test_numbered_classes_ascend_as_numbers():
+    data = mixtures(45, 30, scatter=0)
+    codes = np.array([2, 10, 100])[np.digitize(data.columns["c1"].numbers, [0.4, 0.7])]
+    model = best_model(with_columns(data, k=codes), "k", kind="classification", models=["lda"])
+    assert model.classes == ("2", "10", "100")
+    assert np.mean(np.array(model.predict(data), dtype=int) == codes) > 0.8

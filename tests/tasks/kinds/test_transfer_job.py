@@ -6,7 +6,9 @@ import pytest
 import calq
 from calq.model_file import SavedModel
 from calq.simulate import mixtures
-from tests.jobs import best_model, finished
+from calq_tasks.local import GivenInputs
+from calq_tasks.resolve import resolve
+from tests.jobs import best_model, finished, with_columns
 
 
 def transferred(done):
@@ -59,3 +61,36 @@ def test_datasets_that_share_no_ids_are_refused(instruments):
         finished(
             renamed, first, model, kind="transfer", model=model.id, source={"dataset": first.id}
         )
+
+
+def test_the_intervals_allow_for_how_little_few_pairs_show():
+    calibrated, new = mixtures(60, 30, scatter=0), mixtures(200, 30, scatter=0, seed=1)
+    model, rng = best_model(calibrated, "c1", models=["pls"]), np.random.default_rng(0)
+    spec, coverage = {"model": model.id, "source": {"dataset": calibrated.id}}, []
+    for _ in range(80):
+        second, later = (
+            replace(data, spectra=data.spectra + rng.normal(0.1, 0.02, data.spectra.shape))
+            for data in (calibrated, new)
+        )
+        pairs = {"sample": rng.choice(calibrated.samples, 4, replace=False).tolist()}
+        moved = transferred(finished(second, calibrated, model, where=pairs, **spec))
+        coverage.append(moved.predict(later).validation()["coverage"])
+    assert 0.88 <= np.mean(coverage) <= 0.98
+
+
+def test_a_useless_model_stays_marked_after_a_transfer(instruments):
+    first, second, _ = instruments
+    noise = with_columns(first, c1=np.random.default_rng(0).normal(size=40))
+    model = best_model(noise, "c1", models=["pls"])
+    moved = transferred(
+        finished(second, first, model, model=model.id, source={"dataset": first.id})
+    )
+    assert "no better than a guess" in moved.predict(second).notes()[0]
+
+
+def test_slope_and_bias_for_a_classifier_is_refused_at_submission():
+    first, second = (mixtures(30, 20, adulterant=0.5, scatter=scatter) for scatter in (0, 0.1))
+    model = best_model(first, "label", models=["pls_da"])
+    spec = {"dataset": second.id, "model": model.id, "source": {"dataset": first.id}}
+    with pytest.raises(calq.InputError, match="not classes"):
+        resolve(spec | {"transfer": "slope_bias"}, GivenInputs([first, second, model]))
