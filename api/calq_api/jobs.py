@@ -13,6 +13,7 @@ from calq_api import schemas, submission
 from calq_api.bodies import answer, json_object
 from calq_api.context import context
 from calq_api.openapi import JOB_SPEC, documented
+from calq_storage.faults import StoreFull
 from calq_storage.records import Job, Outcome, Progress
 
 log = logging.getLogger(__name__)
@@ -64,6 +65,7 @@ def get_job(job_id: str, waiting: schemas.Waiting) -> Response:
     job, outcome = jobs.get(job_id), jobs.outcome(job_id)
     if waiting.wait and not outcome:
         outcome = _long_poll(job, min(waiting.wait, schemas.LONGEST_WAIT))
+        job = jobs.get(job_id)  # If it was cancelled and deleted meanwhile, it is not "queued".
     return answer(_status(job, outcome))
 
 
@@ -71,12 +73,18 @@ def get_job(job_id: str, waiting: schemas.Waiting) -> Response:
 @documented(schemas.JobStatus, 202)
 def cancel_job(job_id: str) -> Response:
     """Cancel a job. One that has already ended stays as it is."""
-    jobs = context().store.jobs
-    job = jobs.get(job_id)
+    store = context().store
+    job = store.jobs.get(job_id)
     progress = _status(job, None).progress.model_copy(update={"seconds_left": None})
-    if jobs.end(job_id, Outcome(state="cancelled", ended=datetime.now(UTC), progress=progress)):
+    cancelled = Outcome(state="cancelled", ended=datetime.now(UTC), progress=progress)
+    try:
+        first = store.jobs.end(job_id, cancelled)
+    except StoreFull:  # Its own shards may be what fills the disk.
+        store.work(job_id).discard()
+        first = store.jobs.end(job_id, cancelled)
+    if first:
         log.info("job %s: cancelled by %s", job_id, g.user)
-    return answer(_status(job, jobs.outcome(job_id)), 202)
+    return answer(_status(job, None), 202)
 
 
 @blueprint.delete("/jobs/<job:job_id>")

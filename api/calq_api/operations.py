@@ -23,7 +23,7 @@ from calq_api.bodies import answer
 from calq_api.context import context
 from calq_api.openapi import documented
 from calq_api.problems import problem
-from calq_storage.faults import StoreDown
+from calq_storage.faults import StoreDown, StoreFull
 
 log = logging.getLogger(__name__)
 
@@ -106,6 +106,8 @@ def _down_by_the_store() -> dict[str, str]:
     try:
         context().store.check()
         workers = context().store.workers.alive()
+    except StoreFull:
+        return {"store": "it is full"}
     except StoreDown:
         return {"store": "it does not answer"}
     if not workers:

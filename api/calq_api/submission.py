@@ -84,8 +84,8 @@ def _hashed(user: str, key: str) -> str:
 
 def _same_unfinished(job: Job) -> Job | None:
     jobs = context().store.jobs
-    for other in jobs.all_open():
-        if (other.version, other.spec) == (job.version, job.spec) and not jobs.outcome(other.id):
+    for other in jobs.unfinished():
+        if (other.version, other.spec) == (job.version, job.spec):
             jobs.enlist(other)
             return other
     return None

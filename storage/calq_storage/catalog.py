@@ -21,7 +21,7 @@ class Entry(Document):
 
 
 class Catalog:
-    """A file counts as stored while its entry exists: that is written last and deleted first."""
+    """An entry is written after its file, and deleted after it so that a repeat can finish."""
 
     def __init__(self, objects: Objects, noun: str) -> None:
         self.noun = noun
@@ -31,7 +31,7 @@ class Catalog:
     def add(self, id: str, summary: dict[str, Any], content: Callable[[], bytes]) -> Entry:
         """Store a file, unless it is there already with this summary."""
         known = Entry.read(self._objects.get(self._key("entries", id)))
-        if known and known.summary == summary:
+        if known and known.summary == summary and self._has_file(id):
             return known
         stamp = known.stamp if known else new_stamp()
         entry = Entry(id=id, stamp=stamp, created=datetime.now(UTC), summary=summary)
@@ -42,7 +42,7 @@ class Catalog:
         return entry
 
     def require(self, id: str) -> None:
-        if not self._objects.exists(self._key("entries", id)):
+        if not (self._objects.exists(self._key("entries", id)) and self._has_file(id)):
             raise self._unknown(id)
 
     def entry(self, id: str) -> Entry:
@@ -61,8 +61,12 @@ class Catalog:
 
     def delete(self, id: str) -> None:
         stamp = self.entry(id).stamp
-        for key in (self._key("entries", id), self._key("files", id), self._timeline.key(stamp)):
+        for key in (self._key("files", id), self._key("entries", id), self._timeline.key(stamp)):
             self._objects.delete(key)
+
+    def _has_file(self, id: str) -> bool:
+        """A deletion that was cut short, or crossed an upload, leaves an entry without one."""
+        return self._objects.exists(self._key("files", id))
 
     def _get(self, part: str, id: str) -> bytes:
         if (stored := self._objects.get(self._key(part, id))) is None:

@@ -10,24 +10,26 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from secrets import token_hex
+from functools import partial
 from typing import TypeVar
 
 from calq_storage.faults import StoreDown, StoreFull
+from calq_storage.timeline import new_stamp, stamped
 
 T = TypeVar("T")
 
 _ABANDONED_SECONDS = 3600
+# Whatever the store's own folder allows, what is in it is at most for its owner and their group.
+_FILE_MODE, _FOLDER_MODE = 0o660, 0o770
 
 
 class Folder:
     def __init__(self, location: str) -> None:
         self.location = os.path.abspath(os.path.expanduser(location))
-        self._drafts = self._path("drafts")
         self._writers = ThreadPoolExecutor(16, thread_name_prefix="calq-disk")
         with self._faults():
             os.makedirs(self.location, mode=0o700, exist_ok=True)
-            os.makedirs(self._drafts, exist_ok=True)
+            os.makedirs(self._path("drafts"), _FOLDER_MODE, exist_ok=True)
             self._drop_abandoned_drafts()
 
     def exists(self, key: str) -> bool:
@@ -65,10 +67,10 @@ class Folder:
             key = f"{prefix}/{name}"
             if key < after[: len(key)] or key == after:
                 continue
-            if os.path.isdir(self._path(key)):
-                yield from self.walk(key, after)
-            else:
+            if os.path.isfile(self._path(key)):
                 yield key
+            else:  # A folder, or just deleted.
+                yield from self.walk(key, after)
 
     def delete(self, key: str) -> None:
         with self._faults(), suppress(FileNotFoundError):
@@ -87,9 +89,9 @@ class Folder:
         self, contents: Mapping[str, bytes], publish: Callable[[str, str], None], durable: bool
     ) -> None:
         def write(key: str) -> set[str]:
-            draft = f"{self._drafts}/{token_hex(12)}"
+            draft = self._path(f"drafts/{new_stamp()}")
             try:
-                with open(draft, "wb") as file:
+                with open(draft, "wb", opener=partial(os.open, mode=_FILE_MODE)) as file:
                     file.write(contents[key])
                     if durable:
                         file.flush()
@@ -112,9 +114,10 @@ class Folder:
         return [each.result() for each in started]
 
     def _drop_abandoned_drafts(self) -> None:
-        for draft in os.scandir(self._drafts):
+        for name in stamped(self, "drafts"):
+            draft = self._path(f"drafts/{name}")
             with suppress(FileNotFoundError):
-                if draft.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                if os.path.getmtime(draft) < time.time() - _ABANDONED_SECONDS:
                     os.unlink(draft)
 
     @contextmanager
@@ -135,15 +138,16 @@ class Folder:
 def _place(draft: str, path: str, publish: Callable[[str, str], None]) -> set[str]:
     """Give a draft its name, making folders as needed. Returns the folders that changed."""
     changed = {folder := os.path.dirname(path)}
-    for _ in range(10):  # Another process may remove a folder while it is still empty.
+    for _ in range(100):  # A folder at a time. Another process may remove one while it is empty.
         with suppress(FileNotFoundError):
             publish(draft, path)
             return changed
         missing = folder
-        while not os.path.isdir(missing):
-            changed.add(missing := os.path.dirname(missing))
+        while not os.path.isdir(parent := os.path.dirname(missing)):
+            missing = parent
+        changed.add(parent)
         with suppress(FileNotFoundError, FileExistsError):
-            os.makedirs(folder)
+            os.mkdir(missing, _FOLDER_MODE)
     publish(draft, path)
     return changed
 

@@ -7,6 +7,7 @@ keys/HASH      the job that an Idempotency-Key stands for
 """
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from threading import Event, Lock
@@ -17,7 +18,7 @@ from calq.errors import InputError
 from calq_storage.faults import Conflict, NotFound, StoreDown
 from calq_storage.objects import Objects
 from calq_storage.records import Job, Outcome
-from calq_storage.timeline import STAMP, Timeline
+from calq_storage.timeline import STAMP, Timeline, stamped
 
 
 class Jobs:
@@ -74,8 +75,8 @@ class Jobs:
         return list(paired), following
 
     def open_ids(self) -> list[str]:
-        """The unfinished jobs, oldest first."""
-        return sorted(self._objects.children("open"))
+        """Oldest first. A job is still open for a moment after it has ended."""
+        return stamped(self._objects, "open")
 
     def is_open(self, job_id: str) -> bool:
         return self._objects.exists(f"open/{job_id}")
@@ -83,9 +84,10 @@ class Jobs:
     def get_open(self, job_id: str) -> Job | None:
         return Job.read(self._objects.get(f"open/{job_id}"))
 
-    def all_open(self) -> list[Job]:
-        stored = self._objects.get_many([f"open/{job_id}" for job_id in self.open_ids()])
-        return [Job.from_bytes(job) for job in stored if job]
+    def unfinished(self) -> Iterator[Job]:
+        for job_id in self.open_ids():
+            if not self.close_if_ended(job_id) and (job := self.get_open(job_id)):
+                yield job
 
     def outcome(self, job_id: str) -> Outcome | None:
         return Outcome.read(self._objects.get(f"outcomes/{job_id}"))
@@ -104,22 +106,28 @@ class Jobs:
     def end(self, job_id: str, outcome: Outcome) -> bool:
         """Whether this outcome is the one that stands."""
         first = self._objects.create(f"outcomes/{job_id}", outcome.to_bytes())
-        with suppress(StoreDown):  # Then a worker closes it later.
-            self.close(job_id)
+        with suppress(StoreDown):  # Then whoever next looks at it closes it.
+            self._close(job_id)
         if ending := self._endings.get(job_id):
             ending.set()
         return first
 
-    def close(self, job_id: str) -> None:
-        """Take an ended job out of the queue, which also tells its shards not to start."""
-        self._objects.delete(f"open/{job_id}")
+    def close_if_ended(self, job_id: str) -> bool:
+        """Whether it has ended. Whoever ended it may not have closed it yet, or may have died."""
+        if ended := self._objects.exists(f"outcomes/{job_id}"):
+            self._close(job_id)
+        return ended
 
     def delete(self, job: Job) -> None:
-        if not self.outcome(job.id):
+        """The job stays listed until its files are gone, so that a repeat can finish the work."""
+        if not self.close_if_ended(job.id):
             raise Conflict(f"Job {job.id} has not ended. Cancel it first.")
-        self.close(job.id)
+        self._objects.delete_all(f"results/{job.id}")
         if job.idempotency:
             self._objects.delete(f"keys/{job.idempotency}")
         self._objects.delete(self._timeline.key(job.id))
-        self._objects.delete_all(f"results/{job.id}")
         self._objects.delete(f"outcomes/{job.id}")
+
+    def _close(self, job_id: str) -> None:
+        """Take an ended job out of the queue, which also tells its shards not to start."""
+        self._objects.delete(f"open/{job_id}")

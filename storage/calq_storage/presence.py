@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from calq_storage.document import Document
 from calq_storage.objects import Objects
+from calq_storage.timeline import stamped
 
 
 class Presence(Document):
@@ -19,6 +20,8 @@ class Presence(Document):
 
 @dataclass(frozen=True)
 class Workers:
+    """Each is named by a stamp."""
+
     objects: Objects
 
     def announce(self, name: str, presence: Presence) -> None:
@@ -36,7 +39,7 @@ class Workers:
                 self.withdraw(name)
 
     def _all(self) -> dict[str, Presence | None]:
-        found: dict[str, Presence | None] = dict.fromkeys(self.objects.children("workers"))
+        found: dict[str, Presence | None] = dict.fromkeys(stamped(self.objects, "workers"))
         for name in found:
             with suppress(ValueError):  # Cut short by a power cut.
                 presence = Presence.read(self.objects.get(f"workers/{name}"))

@@ -12,6 +12,7 @@ from calq_storage.jobs import Jobs
 from calq_storage.objects import Objects
 from calq_storage.presence import Workers
 from calq_storage.results import Results
+from calq_storage.timeline import new_stamp, stamped
 from calq_storage.work import Work
 
 CACHE_BYTES = 128 * 2**20
@@ -46,8 +47,11 @@ class Store:
         return cls(objects, cache_bytes)
 
     def check(self) -> None:
+        """A store that is full, or only just started, may be read and yet not be written."""
         if not self.objects.exists(_LABEL):
             raise StoreDown(f"The store {self.objects.location} has gone.")
+        self.objects.put({(probe := f"drafts/{new_stamp()}"): b"probe"}, durable=False)
+        self.objects.delete(probe)
 
     def work(self, job_id: str) -> Work:
         return Work(self.objects, job_id)
@@ -57,13 +61,13 @@ class Store:
 
     def discard_stray_work(self) -> None:
         """Drop the leases and shards of ended jobs, such as a shard that outlived a cancel."""
-        started = self.objects.children("work")  # First, since a job is open before it starts.
+        started = stamped(self.objects, "work")  # First, since a job is open before it starts.
         for job_id in set(started) - set(self.jobs.open_ids() if started else ()):
             if not self.jobs.is_open(job_id):
                 self.work(job_id).discard()
 
     def delete_unneeded(self, catalog: Catalog, id: str) -> None:
-        if needing := [job.id for job in self.jobs.all_open() if id in job.needs]:
+        if needing := [job.id for job in self.jobs.unfinished() if id in job.needs]:
             raise Conflict(
                 f"Unfinished jobs need this {catalog.noun}: {listing(needing)}. "
                 "Wait for them, or cancel them."

@@ -4,6 +4,7 @@ A stamp is a time in microseconds and a random tail, in hexadecimal. Its key has
 mirrored, so that newer sorts first, and is cut into folders of 19 hours, 4 minutes and 1 second.
 """
 
+import re
 import time
 from dataclasses import dataclass
 from itertools import islice
@@ -17,6 +18,11 @@ _MIRROR = str.maketrans("0123456789abcdef", "fedcba9876543210")
 
 def new_stamp() -> str:
     return f"{time.time_ns() // 1000:013x}{token_hex(6)[:11]}"
+
+
+def stamped(objects: Objects, prefix: str) -> list[str]:
+    """The stamps one level below the prefix, oldest first. Any other name there is not calq's."""
+    return sorted(name for name in objects.children(prefix) if re.fullmatch(STAMP, name))
 
 
 @dataclass(frozen=True)

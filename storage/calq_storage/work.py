@@ -34,8 +34,8 @@ class Work:
     def renew(self, lease: Lease) -> None:
         self.objects.put({self._key(f"leases/{lease.number}"): lease.to_bytes()}, durable=False)
 
-    def superseded(self, lease: Lease) -> bool:
-        return self.objects.exists(self._key(f"leases/{lease.number + 1}"))
+    def superseded(self, attempt: int) -> bool:
+        return self.objects.exists(self._key(f"leases/{attempt + 1}"))
 
     def shard_keys(self) -> set[str]:
         return set(self.objects.children(self._key("shards")))

@@ -102,6 +102,18 @@ def test_a_repeated_key_tells_of_a_cancel_that_the_worker_has_not_seen(idle_api,
     assert api.post("/v1/jobs", json=spec, headers=key).json()["state"] == "cancelled"
 
 
+def test_a_job_that_is_deleted_during_a_long_poll_is_not_said_to_be_queued(idle_api, monkeypatch):
+    api, other = idle_api(), idle_api()
+    job = submit(api)
+
+    def miss_the_ending(*_):
+        other.post(f"/v1/jobs/{job}/cancel")
+        other.delete(f"/v1/jobs/{job}")
+
+    monkeypatch.setattr("calq_storage.jobs.Jobs.await_outcome", miss_the_ending)
+    refusal(api.get(f"/v1/jobs/{job}?wait=1"), 404)
+
+
 def test_long_polls_past_the_limit_are_refused_and_plain_ones_are_not(idle_api):
     api = idle_api(max_long_polls=1)
     job = submit(api)

@@ -5,6 +5,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from calq_api import schemas
 from calq_tasks.schema import spec_schema
 from tests.api.calls import refusal, submit
+from tests.servers import until
 
 
 def test_readyz_names_each_part_that_is_down_and_no_address(idle_api, working_api):
@@ -13,6 +14,7 @@ def test_readyz_names_each_part_that_is_down_and_no_address(idle_api, working_ap
 
     detail = refusal(idle_api(checks={"broker": down}).get("/readyz"), 503)
     assert detail == "Not ready. worker: none is running; broker: it does not answer."
+    until(lambda: working_api.get("/readyz").is_success)
     assert working_api.get("/readyz").json()["parts"] == ["store", "worker", "dask"]
 
 

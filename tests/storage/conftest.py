@@ -1,8 +1,10 @@
+from contextlib import suppress
 from secrets import token_hex
 
 import pytest
 
 from calq_storage import Store
+from calq_storage.faults import StoreDown
 from tests.cluster.compose import Cluster
 from tests.servers import until
 
@@ -21,4 +23,10 @@ def store(request, tmp_path, monkeypatch):
         return Store.open(tmp_path / "store")
     for name, value in request.getfixturevalue("s3_environment").items():
         monkeypatch.setenv(name, value)
-    return Store.open(f"s3://calq/{token_hex(4)}")
+    return until(_open_if_up)
+
+
+def _open_if_up():
+    """SeaweedFS is healthy some time before it takes its first write."""
+    with suppress(StoreDown):
+        return Store.open(f"s3://calq/{token_hex(4)}")

@@ -8,6 +8,7 @@ from calq.simulate import mixtures
 from calq_storage import Store
 from calq_storage.faults import StoreFull
 from calq_storage.folder import Folder
+from calq_storage.timeline import new_stamp
 from tests.storage.records import job, outcome
 
 
@@ -39,8 +40,41 @@ def test_files_that_a_file_manager_leaves_are_ignored(tmp_path):
     submitted = store.jobs.submit(job())
     for folder in list(tmp_path.rglob("*/")):
         Path(folder, ".DS_Store").touch()
-    assert store.jobs.all_open() == [submitted]
+    assert list(store.jobs.unfinished()) == [submitted]
     assert store.jobs.page(10, None) == ([(submitted, None)], None)
+
+
+def test_what_a_folder_held_before_it_became_a_store_is_left_alone(tmp_path):
+    theirs = [tmp_path / name for name in ("drafts/a.txt", "work/thesis/a.txt", "workers/a.txt")]
+    for file in theirs:
+        file.parent.mkdir(parents=True)
+        file.write_text("mine")
+        os.utime(file, (0, 0))
+    store = Store.open(tmp_path)
+    store.discard_stray_work()
+    store.workers.forget_dead()
+    assert [file.read_text() for file in theirs] == ["mine"] * 3
+
+
+def test_a_draft_that_a_killed_process_left_is_dropped(tmp_path):
+    Store.open(tmp_path)
+    abandoned, in_use = (tmp_path / "drafts" / new_stamp() for _ in range(2))
+    abandoned.touch()
+    in_use.touch()
+    os.utime(abandoned, (0, 0))
+    Store.open(tmp_path)
+    assert list((tmp_path / "drafts").iterdir()) == [in_use]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes")
+def test_other_users_cannot_read_a_store_in_a_folder_that_is_open_to_them(tmp_path):
+    tmp_path.chmod(0o755)
+    usual = os.umask(0o022)
+    try:
+        Store.open(tmp_path).jobs.submit(job())
+    finally:
+        os.umask(usual)
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.rglob("*")} == {0o640, 0o750}
 
 
 def test_a_page_reads_no_more_of_10000_jobs_than_of_100(tmp_path, monkeypatch):

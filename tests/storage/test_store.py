@@ -7,7 +7,7 @@ import pytest
 
 from calq.errors import InputError
 from calq_storage import Store
-from calq_storage.faults import Conflict, NotFound
+from calq_storage.faults import Conflict, NotFound, StoreDown
 from tests.storage.records import job, outcome
 
 
@@ -89,6 +89,48 @@ def test_deleting_leaves_nothing_behind(store):
     assert [key for prefix in prefixes for key in store.objects.walk(prefix)] == []
 
 
+def test_a_job_that_has_ended_and_is_not_yet_closed_needs_nothing(store):
+    store.datasets.add("ab" * 16, {}, lambda: b"spectra")
+    submitted = store.jobs.submit(job(needs=["ab" * 16]))
+    store.objects.create(f"outcomes/{submitted.id}", outcome("succeeded").to_bytes())
+    store.delete_unneeded(store.datasets, "ab" * 16)
+    assert store.jobs.open_ids() == []
+
+
+def test_a_deletion_that_is_cut_short_is_finished_by_repeating_it(store, monkeypatch):
+    store.datasets.add("ab" * 16, {}, lambda: b"spectra")
+    submitted = store.jobs.submit(job())
+    store.results(submitted.id, "1").write(b"{}", {})
+    store.jobs.end(submitted.id, outcome())
+    delete = store.objects.delete
+
+    def delete_no_data(key):
+        if key.startswith(("results", "datasets/files")):
+            raise StoreDown
+        delete(key)
+
+    for deletion in (
+        lambda: store.jobs.delete(store.jobs.get(submitted.id)),
+        lambda: store.datasets.delete("ab" * 16),
+    ):
+        with monkeypatch.context() as outage:
+            outage.setattr(store.objects, "delete", delete_no_data)
+            outage.setattr(store.objects, "delete_all", delete_no_data)
+            with pytest.raises(StoreDown):
+                deletion()
+        deletion()
+    assert [*store.objects.walk("results"), *store.objects.walk("datasets")] == []
+
+
+def test_adding_a_file_again_mends_an_entry_that_a_deletion_crossed(store):
+    store.models.add("ab" * 16, {}, lambda: b"model")
+    store.objects.delete(f"models/files/{'ab' * 16}")
+    with pytest.raises(NotFound, match="Upload it"):
+        store.models.require("ab" * 16)
+    store.models.add("ab" * 16, {}, lambda: b"model")
+    assert store.models.content("ab" * 16) == b"model"
+
+
 def test_a_file_added_twice_is_listed_once(store):
     for id in ("aa" * 16, "bb" * 16, "aa" * 16):
         store.models.add(id, {"target": id}, id.encode)
@@ -116,12 +158,11 @@ def test_a_newer_store_is_refused_by_name(store):
         Store.open(store.objects.location)
 
 
-def test_an_s3_server_that_ignores_create_only_is_refused(s3_environment, monkeypatch):
+@pytest.mark.parametrize("store", ["s3"], indirect=True)
+def test_an_s3_server_that_ignores_create_only_is_refused(store, monkeypatch):
     from obstore.store import S3Store
 
-    for name, value in s3_environment.items():
-        monkeypatch.setenv(name, value)
     put = S3Store.put
     monkeypatch.setattr(S3Store, "put", lambda self, key, content, mode: put(self, key, content))
     with pytest.raises(InputError, match="ignores create-only"):
-        Store.open("s3://calq/careless")
+        Store.open(store.objects.location)

@@ -2,10 +2,14 @@
 
 import gc
 import json
+import os
+import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
+from distributed import Client
 from distributed.scheduler import TaskGroup
 
 from calq_storage import Store
@@ -22,7 +26,8 @@ from tests.workers.scripted import gates, runs, scripted_job, started
 @pytest.fixture(autouse=True)
 def scripted_jobs(monkeypatch):
     monkeypatch.setattr("calq_tasks.job.run_job", scripted.run_job)
-    monkeypatch.setattr("calq_workers.embedded.compile_kernels", lambda: None)
+    for module in ("attempt", "embedded"):
+        monkeypatch.setattr(f"calq_workers.{module}.compile_kernels", lambda: None)
     runs.clear()
     gates.clear()
     yield
@@ -52,7 +57,7 @@ def working(tmp_path):
 
 
 def ending(store, job):
-    return until(lambda: store.jobs.outcome(job.id), 60)
+    return until(lambda: store.jobs.outcome(job.id))
 
 
 def numbers(store, job):
@@ -108,7 +113,26 @@ def test_only_job_adopts_no_other(store, working):
     with working(only_job=True) as submit:
         assert numbers(store, submit(scripted_job(["flaky"]))) == [0]
     assert started(1) == 0
-    assert store.jobs.open_ids() == [other.id]
+    assert list(store.jobs.unfinished()) == [other]
+
+
+def test_only_job_drops_the_shards_of_a_job_that_was_cancelled_while_nothing_ran(store, working):
+    job = store.jobs.submit(scripted_job(["pass"]))
+    store.work(job.id).put_shard("key", b"outputs")
+    store.jobs.end(job.id, outcome("cancelled"))
+    with working(only_job=True):
+        assert store.objects.children("work") == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes")
+def test_nothing_is_imported_from_a_folder_that_another_user_made(working, tmp_path, monkeypatch):
+    (planted := tmp_path / "shared" / "dask-scratch-space").mkdir(parents=True)
+    monkeypatch.setattr("tempfile.tempdir", str(planted.parent))
+    with working():
+        added = [Path(each) for each in sys.path if each.startswith(str(planted.parent))]
+        tops = {planted.parent / each.relative_to(planted.parent).parts[0] for each in added}
+        assert planted not in tops
+        assert all(top.stat().st_mode & 0o777 == 0o700 for top in tops)
 
 
 def test_bad_input_fails_at_once_with_its_message(store, working):
@@ -165,6 +189,28 @@ def test_a_holder_that_sees_a_higher_lease_stops_and_ends_nothing(store, working
     assert store.jobs.outcome(job.id) is None
 
 
+def test_no_shard_of_an_attempt_starts_after_a_takeover(store, working, monkeypatch):
+    monkeypatch.setattr("calq_workers.lease._BEAT_SECONDS", 3600)  # As if its holder were frozen.
+    with working(threads=1) as submit:
+        job = submit(scripted_job(["gated"] * 3))
+        until(lambda: started(0))
+        work = store.work(job.id)
+        work.claim(next_lease(work.latest_lease(), 0, seconds=3600))
+        gates[0].set()
+        assert numbers(store, submit(scripted_job(["pass"], seed=1, seconds=3600))) == [0]
+    assert started(0) == 1
+
+
+def test_a_holder_stops_after_a_cancel_that_died_before_closing_the_job(store, working, caplog):
+    caplog.set_level("INFO", "calq_workers")
+    with working() as submit:
+        job = submit(scripted_job(["gated"]))
+        until(lambda: started(0))
+        store.objects.create(f"outcomes/{job.id}", outcome("cancelled").to_bytes())
+        until(lambda: f"job {job.id}: stopped here" in caplog.text)
+    assert not store.jobs.is_open(job.id)
+
+
 def test_no_shard_starts_after_a_cancel(store, working):
     with working() as submit:
         job = submit(scripted_job(["gated"] * 50))
@@ -188,13 +234,20 @@ def test_long_jobs_queue_and_leave_room_for_a_quick_one(store, working):
         assert all(numbers(store, job) == [0] for job in long)
 
 
-def test_a_quick_job_overtakes_the_shards_of_a_long_one(store, working):
+def test_a_quick_job_overtakes_the_shards_of_a_long_one(store, working, monkeypatch):
+    send, sent_for = Client.submit, set()
+
+    def send_and_note(client, *arguments, key, **options):
+        future = send(client, *arguments, key=key, **options)
+        sent_for.add(key[1])
+        return future
+
+    monkeypatch.setattr(Client, "submit", send_and_note)
     with working(threads=1) as submit:
         long = submit(scripted_job(["gated"] * 100, seconds=3600))
         until(lambda: started(0))
         quick = submit(scripted_job(["gated"], seed=1))
-        until(lambda: store.work(quick.id).latest_lease())
-        time.sleep(1)  # For its shard to reach Dask.
+        until(lambda: quick.id in sent_for)
         gates[0].set()
         until(lambda: started(1))
         assert started(0) <= 10

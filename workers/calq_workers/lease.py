@@ -70,7 +70,9 @@ class Holding:
 
     def verify(self) -> None:
         """Like `check`, but asks the store now."""
-        if not self._store.jobs.is_open(self.job.id) or self._work.superseded(self.lease):
+        jobs, job_id = self._store.jobs, self.job.id
+        ended = jobs.close_if_ended(job_id) or not jobs.is_open(job_id)
+        if ended or self._work.superseded(self.lease.number):
             self._over.set()
         self.check()
 

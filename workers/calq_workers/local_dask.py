@@ -8,6 +8,7 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any
 
@@ -41,22 +42,24 @@ _CONFIG = {
 @contextmanager
 def local_scheduler(threads: int | None) -> Iterator[str]:
     """Yields the scheduler's address."""
-    # Left unset, Dask finds the machine's name by routing towards a public address.
-    inproc.global_manager._ip = inproc.global_manager._ip or _LOOPBACK
+    # Dask has no setting for this label, which it would find by routing towards a public address.
+    inproc.global_manager._ip = _LOOPBACK
     # A failed shard is reported by its job, and the rest is chatter about a cluster of one.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     address: Future[str] = Future()
     stop: Future[None] = Future()
     cluster = _run(threads or CPU_COUNT, address, stop)
     thread = Thread(target=asyncio.run, args=[cluster], name="calq-dask", daemon=True)
-    with dask.config.set(_CONFIG):
-        thread.start()
-        address.result()
-    try:
-        yield address.result()
-    finally:
-        stop.set_result(None)
-        thread.join(5)
+    # Dask imports from its scratch folder, and by default uses one that any user may have made.
+    with TemporaryDirectory(prefix="calq-", ignore_cleanup_errors=True) as scratch:
+        with dask.config.set(_CONFIG | {"temporary-directory": scratch}):
+            thread.start()
+            address.result()
+        try:
+            yield address.result()
+        finally:
+            stop.set_result(None)
+            thread.join(5)
 
 
 async def _run(threads: int, address: Future[str], stop: Future[None]) -> None:

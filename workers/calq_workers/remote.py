@@ -36,9 +36,10 @@ def run_shard(
     from calq.packing import pack
 
     store = _store(location)
-    if store.jobs.is_open(job_id):
+    work = store.work(job_id)
+    if store.jobs.is_open(job_id) and not work.superseded(attempt):
         outputs = pickle.loads(pickled).run(store.inputs)
-        store.work(job_id).put_shard(key, pack(outputs))
+        work.put_shard(key, pack(outputs))
         log.debug("job %s: attempt %d stored shard %s", job_id, attempt, key)
 
 

@@ -75,10 +75,7 @@ class Runner:
 
     def _claim_and_attempt(self, job: Job) -> None:
         store, work = self._store, self._store.work(job.id)
-        if store.jobs.outcome(job.id):
-            store.jobs.close(job.id)
-            return
-        if not lapsed(previous := work.latest_lease()):
+        if store.jobs.close_if_ended(job.id) or not lapsed(previous := work.latest_lease()):
             return
         stored = work.shard_keys() if previous else set()
         lease = next_lease(previous, len(stored), self._settings.lease_seconds)

@@ -5,7 +5,6 @@ import socket
 import time
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from secrets import token_hex
 from threading import Thread
 
 from calq.version import __version__
@@ -13,6 +12,7 @@ from calq_storage import Store
 from calq_storage.faults import StoreDown
 from calq_storage.presence import Presence
 from calq_storage.settings import Settings
+from calq_storage.timeline import new_stamp
 from calq_workers.broker import Broker
 from calq_workers.cluster import Cluster
 from calq_workers.consumer import consuming
@@ -51,6 +51,9 @@ def working(
         Thread(target=sweeper.keep_sweeping, name="calq-sweeper", daemon=True).start()
         if only is None:
             stack.enter_context(_present(store, cluster, runner, settings))
+        else:  # On a laptop, no other process would.
+            with suppress(StoreDown):
+                store.discard_stray_work()
         stack.callback(runner.hand_back)
         yield
 
@@ -58,7 +61,7 @@ def working(
 @contextmanager
 def _present(store: Store, cluster: Cluster, runner: Runner, settings: Settings) -> Iterator[None]:
     """Keep telling the store that this worker is alive, and tidy up after those that are not."""
-    name = token_hex(8)
+    name = new_stamp()
 
     def announce() -> None:
         presence = Presence(
@@ -69,7 +72,7 @@ def _present(store: Store, cluster: Cluster, runner: Runner, settings: Settings)
             dask_threads=cluster.threads if cluster.client else None,
         )
         with suppress(StoreDown):  # The sweeper logs it.
-            store.discard_stray_work()
+            store.discard_stray_work()  # First, since a full disk stops the rest.
             store.workers.announce(name, presence)
             store.workers.forget_dead()
 
