@@ -9,11 +9,12 @@ from flask import Response
 from calq.reading import limits
 from calq.version import __version__
 from calq_api import access, artifacts, datasets, jobs, models, openapi, operations, problems, web
+from calq_api.bodies import ManyFilesRequest
 from calq_api.context import Context
 from calq_storage import Store
 from calq_storage.settings import Settings
 
-_LARGE_UPLOADS_AT_ONCE = 2
+_LARGE_BODIES_AT_ONCE, _SMALL_BODIES_AT_ONCE = 2, 8
 
 
 def create_app(
@@ -29,6 +30,7 @@ def create_app(
     """
     app = APIFlask(__name__, title="calq", version=__version__, static_folder=None)  # type: ignore[arg-type]
     app.config.update(MAX_CONTENT_LENGTH=settings.max_upload_bytes, MAX_FORM_PARTS=limits.FILES)
+    app.request_class = ManyFilesRequest
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.url_map.merge_slashes = False
     app.url_map.converters["job"] = jobs.JobId
@@ -39,7 +41,8 @@ def create_app(
         checks or {},
         resume,
         long_polls=Semaphore(settings.max_long_polls),
-        large_uploads=Semaphore(_LARGE_UPLOADS_AT_ONCE),
+        large_bodies=Semaphore(_LARGE_BODIES_AT_ONCE),
+        small_bodies=Semaphore(_SMALL_BODIES_AT_ONCE),
     )
     operations.measure(app)
     app.before_request(access.guard)

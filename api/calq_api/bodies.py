@@ -1,10 +1,11 @@
 """Reading a request's JSON or files, within the limits, and writing JSON back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from contextlib import contextmanager
+from io import BytesIO
+from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
 
-from flask import Response, request
+from flask import Request, Response, request
 from pydantic import ByteSize
 from pydantic_core import from_json, to_json
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
@@ -18,6 +19,19 @@ if TYPE_CHECKING:
     from calq.dataset import Dataset
 
 _LARGE_BYTES = 16 * 2**20
+_PARTS_ON_DISK = 32
+
+
+class ManyFilesRequest(Request):
+    """A large part is kept in an open file, and a process may have only about a thousand."""
+
+    _parts = 0
+
+    def _get_file_stream(self, *arguments: Any, **named: Any) -> IO[bytes]:
+        self._parts += 1
+        if self._parts > _PARTS_ON_DISK:
+            return BytesIO()
+        return super()._get_file_stream(*arguments, **named)
 
 
 def answer(document: Any, status: int = 200) -> Response:
@@ -30,16 +44,24 @@ def too_large(limit: int) -> str:
     )
 
 
-def body(limit: int) -> bytes:
-    if (request.content_length or 0) > limit:
+@contextmanager
+def turn(limit: int) -> Iterator[None]:
+    """Requests with data take turns, since each is held in memory several times."""
+    with context().large_bodies if _size(limit) > _LARGE_BYTES else context().small_bodies:
+        yield
+
+
+def _size(limit: int) -> int:
+    if (size := request.content_length or 0) > limit:
         raise RequestEntityTooLarge(too_large(limit))
-    return request.get_data()
+    return size
 
 
 def json_object(limit: int) -> dict[str, Any]:
     """The body, whatever its Content-Type: `curl -d` calls everything a form."""
+    _size(limit)
     try:
-        document = from_json(body(limit).decode("utf-8-sig"), allow_inf_nan=False)
+        document = from_json(request.get_data().decode("utf-8-sig"), allow_inf_nan=False)
     except ValueError as fault:
         if "recursion limit" in str(fault):
             raise InputError("The JSON is nested more than 200 levels deep.") from None
@@ -51,11 +73,8 @@ def json_object(limit: int) -> dict[str, Any]:
 
 @contextmanager
 def uploads() -> Iterator[list[Upload]]:
-    """The `file` parts. Large uploads take turns, since each is held in memory several times."""
-    size, limit = request.content_length or 0, context().settings.max_upload_bytes
-    if size > limit:
-        raise RequestEntityTooLarge(too_large(limit))
-    with context().large_uploads if size > _LARGE_BYTES else nullcontext():
+    """The `file` parts, in their turn."""
+    with turn(context().settings.max_upload_bytes):
         try:
             files = request.files.getlist("file")
         except RequestEntityTooLarge:

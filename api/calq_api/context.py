@@ -18,7 +18,8 @@ class Context:
     checks: Mapping[str, Callable[[], None]]
     resume: bool
     long_polls: Semaphore
-    large_uploads: Semaphore
+    large_bodies: Semaphore
+    small_bodies: Semaphore
 
 
 def context() -> Context:

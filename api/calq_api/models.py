@@ -9,9 +9,10 @@ from pydantic import ValidationError
 from werkzeug.exceptions import BadRequest
 
 from calq.errors import InputError
+from calq.reading import limits
 from calq_api import schemas
 from calq_api.artifacts import download
-from calq_api.bodies import answer, body, read_dataset, uploads
+from calq_api.bodies import answer, read_dataset, turn, uploads
 from calq_api.context import context
 from calq_api.datasets import described
 from calq_api.openapi import MODEL_FILE, SPECTRA_FILES, SPECTRA_JSON, documented
@@ -69,8 +70,9 @@ def predict(model_id: str) -> Response:
     if request.mimetype == "multipart/form-data":
         with uploads() as files:
             return answer(model.predict(read_dataset(files)).to_json())
-    sent = _spectra()
-    return answer(model.predict(sent.spectra, sent.axis).to_json())
+    with turn(context().settings.max_json_bytes):
+        sent = _spectra()
+        return answer(model.predict(sent.spectra, sent.axis).to_json())
 
 
 @blueprint.delete("/<model_id>")
@@ -89,7 +91,10 @@ def _model(model_id: str) -> "SavedModel":
 
 
 def _spectra() -> schemas.Spectra:
-    sent = body(context().settings.max_json_bytes).removeprefix(codecs.BOM_UTF8)
+    sent = request.get_data().removeprefix(codecs.BOM_UTF8)
+    # Counted before parsing, where each list, object or field costs a hundred times its bytes.
+    beyond_spectra = len(b"{:[:[")
+    limits.within(sum(map(sent.count, b"[{:")) - beyond_spectra, limits.ROWS, "spectra", "The body")
     try:
         return schemas.Spectra.model_validate_json(sent)
     except ValidationError as faults:

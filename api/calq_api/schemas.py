@@ -161,10 +161,13 @@ class ModelPage(Page):
     items: list[ModelSummary]
 
 
+_Values = Annotated[list[float], Field(fail_fast=True)]
+
+
 class Spectra(Schema, extra="forbid", strict=True):
-    spectra: Annotated[list[list[float]], Field(min_length=1, fail_fast=True)]
+    spectra: Annotated[list[_Values], Field(min_length=1, fail_fast=True)]
     """One list of values for each spectrum."""
-    axis: Annotated[list[float], Field(fail_fast=True)] | None = None
+    axis: _Values | None = None
     """The wavelength or wavenumber of each value. Left out, it is the calibration's."""
 
 

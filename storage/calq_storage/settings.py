@@ -18,6 +18,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from calq.errors import InputError
 
 _NAMED_TOKEN = re.compile(r"\s*([\w.@-]+):([!-~]{16,})\s*")
+_REDIS = re.compile(r"rediss?://([^/?#]*@)?[^/?#@]+(/\d*)?(\?.*)?")
 
 
 class Settings(BaseSettings):
@@ -76,6 +77,17 @@ class Settings(BaseSettings):
             fault = faults.errors()[0]
             cause = fault["msg"].removeprefix("Value error, ")
             raise InputError(f"CALQ_{str(fault['loc'][0]).upper()}: {cause}.") from None
+
+    @field_validator("broker")
+    @classmethod
+    def _require_redis(cls, broker: SecretStr | None) -> SecretStr | None:
+        """Celery takes anything else for another broker, or quotes the password in its error."""
+        if broker and not _REDIS.fullmatch(broker.get_secret_value()):
+            raise ValueError(
+                "It must be like redis://:password@host:6379/0. In the password, write %2F for /, "
+                "%3F for ? and %23 for #"
+            )
+        return broker
 
     @field_validator("tokens", mode="before")
     @classmethod

@@ -11,23 +11,31 @@ import psutil
 import pytest
 
 from calq.reading import limits
-from tests.api.calls import PLAIN, ended, refusal, submit, undisturbed, upload
-from tests.cluster.workload import long_spec
+from calq_storage import Store
+from calq_storage.timeline import new_stamp
+from tests.api.calls import PLAIN, ended, refusal, status, submit, undisturbed, upload
+from tests.cluster.faulty import FAULTY_CALQ
 from tests.needs import lacking
-from tests.servers import calq_server
+from tests.servers import calq_server, until
 
 SPARE_MEMORY = 768 * 2**20
 CPU_SECONDS = 10
+OPEN_FILES = 256
+
+
+def cap(server):
+    if not hasattr(psutil, "RLIMIT_DATA"):
+        lacking("needs a cap on another process's memory")
+    process = psutil.Process(server.pid)
+    process.rlimit(psutil.RLIMIT_DATA, (process.memory_info().data + SPARE_MEMORY,) * 2)
+    process.rlimit(psutil.RLIMIT_NOFILE, (OPEN_FILES, OPEN_FILES))
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    if not hasattr(psutil, "RLIMIT_DATA"):
-        lacking("needs a cap on another process's memory")
     with calq_server(tmp_path_factory.mktemp("limits"), max_job_memory="200MB") as server:
         ended(server.client(), submit(server.client()))
-        process = psutil.Process(server.pid)
-        process.rlimit(psutil.RLIMIT_DATA, (process.memory_info().data + SPARE_MEMORY,) * 2)
+        cap(server)
         yield server
         assert ended(server.client(), submit(server.client()))["state"] == "succeeded"
 
@@ -109,7 +117,12 @@ def test_too_many_parts(server):
         assert "zip" in refusal(answer, 413)
 
 
-def test_json_that_is_too_long_or_too_deep(server):
+def test_more_large_parts_than_a_process_may_have_open_files_are_read(server):
+    files = [("file", ("a.csv", bytes(2**19)))] * OPEN_FILES
+    assert "one model file" in refusal(server.client().post("/v1/models", files=files), 422)
+
+
+def test_json_that_is_too_long_or_too_deep_or_has_too_many_rows(server):
     [(model, content)] = undisturbed(PLAIN).models.items()
     with quickly(server) as api:
         assert "4.0 MiB" in refusal(api.post("/v1/jobs", content=b" " * (2**22 + 1)), 413)
@@ -117,6 +130,10 @@ def test_json_that_is_too_long_or_too_deep(server):
         api.post("/v1/models", files={"file": content})
         path = f"/v1/models/{model}/predictions"
         assert "64.0 MiB" in refusal(api.post(path, content=b" " * (2**26 + 1)), 413)
+        rows = b'{"spectra": [' + b"[0]," * 15_000_000 + b"[0]]}"
+        assert "1,000,000 spectra" in refusal(api.post(path, content=rows), 422)
+        texts = b'{"spectra": [[' + b'"",' * 3_000_000 + b"0]]}"
+        assert "spectra[0][0]" in refusal(api.post(path, content=texts), 422)
 
 
 def smoothing(windows):
@@ -138,14 +155,38 @@ def test_specs_past_a_limit(server, said):
         assert said in refusal(api.post("/v1/jobs", json=spec), 422)
 
 
-def test_long_polls_and_waiting_jobs_past_their_limits(tmp_path):
-    with calq_server(tmp_path, max_waiting_jobs=1, threads=1) as server:
+@pytest.fixture(scope="module")
+def stalled(tmp_path_factory):
+    """A server whose shards never run, and a job on it."""
+    folder = tmp_path_factory.mktemp("stalled")
+    (folder / "ration").write_text("0")
+    with calq_server(folder, launcher=FAULTY_CALQ, test_ration=folder / "ration") as server:
         api = server.client()
-        job = submit(api, long_spec(chains=10_000))
-        refusal(api.post("/v1/jobs", json=PLAIN | {"dataset": upload(api)}), 429)
-        clients = [server.client() for _ in range(101)]
-        with ThreadPoolExecutor(len(clients)) as pool:
-            polls = [pool.submit(client.get, f"/v1/jobs/{job}?wait=60") for client in clients]
-            assert "100 requests" in refusal(next(as_completed(polls)).result(), 429)
-            assert api.post(f"/v1/jobs/{job}/cancel").status_code == 202
-        assert sum(poll.result().status_code == 200 for poll in polls) == 100
+        job = submit(api)
+        until(lambda: status(api, job)["progress"]["total"])  # The kernels are loaded.
+        cap(server)
+        yield server, job
+
+
+def test_waiting_jobs_past_their_limit(stalled):
+    server, job = stalled
+    store = Store.open(server.store)
+    copies = [store.jobs.get(job).model_copy(update={"id": new_stamp()}) for _ in range(1998)]
+    store.objects.put({f"open/{copy.id}": copy.to_bytes() for copy in copies}, durable=False)
+    with quickly(server) as api:
+        spec = PLAIN | {"dataset": upload(api)}
+        last = submit(api, spec)
+        for _ in range(20):
+            assert "2,000 jobs" in refusal(api.post("/v1/jobs", json=spec), 429)
+        api.post(f"/v1/jobs/{last}/cancel")
+        submit(api, spec)
+
+
+def test_long_polls_past_their_limit(stalled):
+    server, job = stalled
+    clients = [server.client() for _ in range(101)]
+    with quickly(server) as api, ThreadPoolExecutor(len(clients)) as pool:
+        polls = [pool.submit(client.get, f"/v1/jobs/{job}?wait=60") for client in clients]
+        assert "100 requests" in refusal(next(as_completed(polls)).result(), 429)
+        assert api.post(f"/v1/jobs/{job}/cancel").status_code == 202
+    assert sum(poll.result().status_code == 200 for poll in polls) == 100

@@ -22,6 +22,14 @@ def test_a_bad_token_is_refused_without_being_quoted(monkeypatch, tokens):
     assert "0123456789" not in str(refusal.value)
 
 
+@pytest.mark.parametrize("broker", ["127.0.0.1:6379", f"redis://:{SECRET}/x@127.0.0.1:6379/0"])
+def test_a_bad_broker_is_refused_without_being_quoted(monkeypatch, broker):
+    monkeypatch.setenv("CALQ_BROKER", broker)
+    with pytest.raises(InputError, match="CALQ_BROKER: It must be like redis://") as refusal:
+        Settings.from_environment()
+    assert SECRET not in str(refusal.value)
+
+
 def test_sizes_take_units_and_empty_variables_are_unset(monkeypatch):
     monkeypatch.setenv("CALQ_MAX_UPLOAD_BYTES", "2GB")
     monkeypatch.setenv("CALQ_DASK", "")
