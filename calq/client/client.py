@@ -1,6 +1,7 @@
 """The HTTP API as methods. Answers are the API's own JSON documents, as dictionaries."""
 
 import json
+import logging
 import math
 import os
 import time
@@ -14,7 +15,7 @@ from uuid import uuid4
 import httpx
 
 from calq.client.connection import Connection
-from calq.client.errors import JobError
+from calq.client.errors import JobError, RefusedError
 from calq.client.folder import ResultFolder, model_file_names
 from calq.client.progress import Watcher, progress_bar
 from calq.client.tables import read_table
@@ -23,6 +24,8 @@ from calq.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+log = logging.getLogger("calq.client")
 
 Document = dict[str, Any]
 Named = str | Mapping[str, Any]
@@ -97,8 +100,8 @@ class Client:
         return self._connection.json("POST", "/v1/jobs", **request)
 
     def status(self, job: Named, wait: float = 0) -> Document:
-        """Answers when the job has ended, or after `wait` seconds."""
-        return self._get(_path("jobs", job), params={"wait": round(wait, 3)} if wait else None)
+        """Answers when the job has ended, after `wait` seconds, or at once on a busy server."""
+        return self._get(_path("jobs", job), long_poll=round(wait, 3))
 
     def wait(
         self, job: Named, timeout: float | None = None, progress: bool | Watcher = True
@@ -168,7 +171,12 @@ class Client:
                 files[name] = self.artifact(job, name)
         models = best_models(result)
         for target, name in model_file_names(models).items():
-            files[name] = self.model_file(models[target])
+            try:
+                files[name] = self.model_file(models[target])
+            except RefusedError as refusal:
+                if refusal.status != 404:
+                    raise
+                log.warning("%s is not saved, since that model has been deleted.", name)
         return ResultFolder(Path(folder)).fill(files)
 
     def upload_model(self, path: str | os.PathLike[str]) -> Document:

@@ -54,12 +54,14 @@ class Connection:
             message = f"{self.url} did not answer in JSON. Is it a calq server?"
             raise ServerError(message, response.status_code) from None
 
-    def send(self, method: str, path: str, **request: Any) -> httpx.Response:
+    def send(self, method: str, path: str, long_poll: float = 0, **request: Any) -> httpx.Response:
+        """The server may hold its answer for `long_poll` seconds, if it has room for that."""
         deadline, pause = None, 0.1
         while True:
             asked_for = 0.0
+            holding: dict[str, Any] = {"params": {"wait": long_poll}} if long_poll else {}
             try:
-                response = self._http.request(method, path, **request)
+                response = self._http.request(method, path, **request | holding)
             except httpx.TransportError as cause:
                 fault = ServerError(f"No answer from {self.url} ({cause}). Is the server running?")
             else:
@@ -67,6 +69,9 @@ class Connection:
                 deleted_before = deadline and method == "DELETE" and response.status_code == 404
                 if response.is_success or deleted_before:
                     return response
+                if long_poll and response.status_code == 429:
+                    long_poll = 0
+                    continue
                 fault = self._explained(response)
                 if response.status_code not in _TRY_LATER:
                     raise fault

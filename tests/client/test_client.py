@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -79,6 +78,9 @@ def test_a_model_predicts_alike_on_the_server_and_downloaded(client, job, data, 
 
     client.delete_model(model)
     assert model not in [each["id"] for each in client.models()]
+    saved = {path.name for path in client.download(job, tmp_path / "without")}
+    assert "report.html" in saved
+    assert "fat.calq" not in saved
     assert client.upload_model(file)["id"] == model
 
 
@@ -139,7 +141,6 @@ def test_a_job_is_submitted_once_and_awaited_through_a_restart(tmp_path, data):
         spec = PLAIN_PLS | {"dataset": client.upload(data), "targets": ["fat"]}
         result = pool.submit(lambda: client.wait(client.submit(spec), progress=False))
         until(lambda: transport.killed)
-        time.sleep(0.5)
         server.start()
         assert result.result(300)["targets"]["fat"]["best"]["rmsep"] < 0.1
         assert [job["state"] for job in client.jobs()] == ["succeeded"]

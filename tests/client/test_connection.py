@@ -60,6 +60,14 @@ def test_a_wait_beyond_its_patience_is_an_error_at_once(clock):
     assert not clock.pauses
 
 
+def test_a_server_with_no_room_for_a_long_poll_is_asked_without_one(clock):
+    def answer(request):
+        return httpx.Response(429) if request.url.params.get("wait") else OK
+
+    client = Client("http://localhost", transport=httpx.MockTransport(answer))
+    assert client.status("1", wait=30) == {"state": "queued"}
+
+
 def test_a_refusal_is_not_repeated(clock):
     with pytest.raises(RefusedError, match="No such column"):
         answering(httpx.Response(422, json={"detail": "No such column."}), OK).submit({})
