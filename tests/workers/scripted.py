@@ -30,6 +30,8 @@ class Scripted(Unit):
         runs[self.seed, self.number] += 1
         if self.action == "gated":
             assert gates[self.seed].wait(120)
+        if self.action == "load":
+            inputs.dataset("0" * 32)
         passed = self.action in ("flaky", "outage") and runs[self.seed, self.number] > 3
         if self.action in _FAULTS and not passed:
             raise _FAULTS[self.action]

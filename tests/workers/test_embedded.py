@@ -13,7 +13,9 @@ from distributed import Client
 from distributed.scheduler import TaskGroup
 
 from calq_storage import Store
+from calq_storage.results import Results
 from calq_storage.settings import Settings
+from calq_storage.work import Work
 from calq_workers import remote, sweeper
 from calq_workers.embedded import EmbeddedStack
 from calq_workers.lease import next_lease
@@ -209,6 +211,45 @@ def test_a_holder_stops_after_a_cancel_that_died_before_closing_the_job(store, w
         store.objects.create(f"outcomes/{job.id}", outcome("cancelled").to_bytes())
         until(lambda: f"job {job.id}: stopped here" in caplog.text)
     assert not store.jobs.is_open(job.id)
+
+
+def test_shards_stored_while_a_job_is_being_taken_over_are_kept(store, working, monkeypatch):
+    job = scripted_job(["pass", "gated"])
+    work, claim = store.work(job.id), Work.claim
+    with working() as submit:
+        submit(job)
+        until(lambda: len(work.shard_keys()) == 1 and started(0) == 2)
+    [key] = work.shard_keys()
+    [late] = work.get_shards([key])
+    store.objects.delete(f"work/{job.id}/shards/{key}")
+    monkeypatch.setattr(Work, "claim", lambda *given: work.put_shard(key, late) or claim(*given))
+    gates[0].set()
+    with working():
+        assert numbers(store, job) == [0, 1]
+    assert runs[0, 0] == 1
+
+
+def test_a_job_that_is_deleted_while_its_result_is_written_leaves_none(
+    store, working, monkeypatch, caplog
+):
+    caplog.set_level("INFO", "calq_workers")
+    job, write = scripted_job(["pass"]), Results.write
+
+    def delete_and_write(*given):
+        store.jobs.end(job.id, outcome("cancelled"))
+        store.jobs.delete(job)
+        write(*given)
+
+    monkeypatch.setattr(Results, "write", delete_and_write)
+    with working() as submit:
+        submit(job)
+        until(lambda: f"job {job.id}: stopped here" in caplog.text or "succeeded" in caplog.text)
+    assert [*store.objects.walk("results"), *store.objects.walk("outcomes")] == []
+
+
+def test_a_job_whose_dataset_was_deleted_as_it_was_submitted_says_so(store, working):
+    with working() as submit:
+        assert "There is no dataset" in ending(store, submit(scripted_job(["load"]))).error
 
 
 def test_no_shard_starts_after_a_cancel(store, working):

@@ -77,7 +77,8 @@ def _succeed(store: Store, holding: Holding, fan_out: DaskFanOut) -> None:
     results = store.results(job.id, f"{holding.lease.number}-{token_hex(4)}")
     try:
         _keep(store, results, finished)
-    except StoreDown:
+        holding.verify()  # The job may have been cancelled and deleted meanwhile.
+    except (StoreDown, Stopped):
         results.discard()  # On a full disk, each retry would otherwise take what was freed.
         raise
     progress = holding.meter.progress.model_copy(update={"fraction": 1.0, "seconds_left": 0.0})

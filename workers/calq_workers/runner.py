@@ -77,8 +77,8 @@ class Runner:
         store, work = self._store, self._store.work(job.id)
         if store.jobs.close_if_ended(job.id) or not lapsed(previous := work.latest_lease()):
             return
-        stored = work.shard_keys() if previous else set()
-        lease = next_lease(previous, len(stored), self._settings.lease_seconds)
+        shards = len(work.shard_keys()) if previous else 0
+        lease = next_lease(previous, shards, self._settings.lease_seconds)
         if lease.strikes >= _SUSPECT_STRIKES and not self.slots.isolate(job):
             return
         if not work.claim(lease):
@@ -92,6 +92,8 @@ class Runner:
             gave_up = f"The job was given up after {lease.strikes} attempts that got no further."
             fail(store, holding, f"{gave_up} {previous.fault or _DIED}")
             return
+        # Listed after the claim, up to which a holder that was only slow went on storing them.
+        stored = work.shard_keys() if previous else set()
         acquit = partial(self.slots.acquit, job)
         attempt(
             store, holding, DaskFanOut(store, self._cluster, holding, stored, job.quick, acquit)
