@@ -35,6 +35,7 @@ services:
       CALQ_TOKENS: ${CALQ_TOKENS:?Set CALQ_TOKENS in .env, as name:secret}
     ports:
       - ${CALQ_PORT:-8000}:8000
+    networks: [default, published]
     depends_on: [redis, s3]
     healthcheck:
       <<: *health
@@ -119,6 +120,15 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, curl, -fsS, "http://127.0.0.1:8333/healthz"]
+
+networks:
+  # Whoever reaches Dask can run code. Docker lets every user of the machine into a network,
+  # unless the machine has no address on it.
+  default:
+    internal: true
+    driver_opts:
+      com.docker.network.bridge.inhibit_ipv4: "true"
+  published:
 
 volumes:
   store:

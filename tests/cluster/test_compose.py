@@ -1,5 +1,6 @@
 """docker-compose.yml: what it says, and how its cluster behaves."""
 
+import json
 import os
 import signal
 
@@ -21,6 +22,14 @@ def test_every_service_is_checked_and_restarted_and_only_the_api_is_published():
         assert service["restart"] == "unless-stopped"
         assert service["healthcheck"]["test"][0] == "CMD"
         assert "container_name" not in service  # It would forbid --scale.
+
+
+def test_every_service_but_the_api_is_only_on_a_network_that_the_machine_cannot_reach():
+    private = json.loads(compose_config(SECRETS).stdout)["networks"]["default"]
+    assert private["internal"]
+    assert private["driver_opts"] == {"com.docker.network.bridge.inhibit_ipv4": "true"}
+    for name, service in services().items():
+        assert set(service["networks"]) == {"default", *(["published"] if name == "api" else [])}
 
 
 @pytest.mark.parametrize("secret", SECRETS)
@@ -84,10 +93,10 @@ def test_readyz_names_the_part_that_is_down(cluster, name, said):
 
 
 def test_jobs_are_accepted_and_run_while_redis_is_frozen(cluster):
-    ended(cluster.client(), submit(cluster.client()))  # A restarted S3 is slow at its first write.
+    client = cluster.client()
     cluster.processes["redis-0"].signal(signal.SIGSTOP)
     try:
-        assert_identical(cluster.client(), submit(cluster.client(), timeout=20), PLAIN)
+        assert_identical(client, submit(client, timeout=20), PLAIN)
     finally:
         cluster.processes["redis-0"].signal(signal.SIGCONT)
 
