@@ -1,7 +1,6 @@
 """Spectra as the kernels want them: centred, of unit size, and with a row for each variable."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from math import frexp, ldexp
 
 import numpy as np
@@ -24,17 +23,26 @@ class Variables:
     """Each variable's sum of squares."""
     noise: Floats
     """The part of it that may be only rounding error. Below that, the rank has run out."""
+    # Not cached_property: in Python 3.11 all instances share its lock, so threads would take turns.
+    _grams: dict[str, Floats] = field(default_factory=dict, init=False, repr=False)
 
-    @cached_property
+    @property
     def sample_gram(self) -> Floats:
         """XXᵀ."""
-        gram = aligned_zeros(self.matrix.shape[1], self.matrix.shape[1])
-        add_gram(gram, self.matrix, 1.0)
-        return gram
+        if "samples" not in self._grams:
+            gram = aligned_zeros(self.matrix.shape[1], self.matrix.shape[1])
+            add_gram(gram, self.matrix, 1.0)
+            self._grams["samples"] = gram
+        return self._grams["samples"]
 
-    @cached_property
+    @property
     def variable_gram(self) -> Floats:
         """XᵀX."""
+        if "variables" not in self._grams:
+            self._grams["variables"] = self._variable_products()
+        return self._grams["variables"]
+
+    def _variable_products(self) -> Floats:
         points = len(self.matrix)
         gram = aligned_zeros(padded(points), padded(points))
         for start in range(0, self.rows, 1024):
@@ -55,7 +63,7 @@ class Variables:
 
     def knowing(self, sample_gram: Floats) -> "Variables":
         """These variables, with an XXᵀ that the caller could get more cheaply."""
-        vars(self)["sample_gram"] = sample_gram
+        self._grams["samples"] = sample_gram
         return self
 
 

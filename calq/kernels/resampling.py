@@ -29,18 +29,24 @@ def centred_responses(problem: Problem) -> Centred:
 def squared_errors(x: Variables, y: Floats, training: Mask, components: int) -> Floats:
     """For 1 to `components` components, the held-out squared errors of PLS1, summed over the
     training sets and the responses. `y` is centred, and laid out as `x.matrix` is."""
-    training = _plain(training)
-    held = _most_held_out(x, training)
-    route = cheapest_route(x.rows, len(x.matrix), padded(len(training)) * len(y), components, held)
-    errors = np.zeros(components)
-    if route is Route.DOWNDATING and all(
-        fit_by_downdating(x, response, training, held, errors, NOTHING) for response in y
-    ):
-        return errors
+    training = plain(training)
+    route = route_for(x, y, training, components, len(x.matrix))
+    if route is Route.DOWNDATING:
+        held, errors = _most_held_out(training, len(x.matrix)), np.zeros(components)
+        if all(fit_by_downdating(x, response, training, held, errors, NOTHING) for response in y):
+            return errors
     return sum(
         (_fit(x, response[None], training, components, route) for response in y),
         start=np.zeros(components),
     )
+
+
+def route_for(
+    x: Variables, y: Floats, training: Mask, components: int, points: int, subsets: int = 1
+) -> Route:
+    """For the squared errors of one or more like subsets, each of so many points."""
+    fits = padded(len(training)) * len(y) * subsets
+    return cheapest_route(x.rows, points, fits, components, _most_held_out(training, points))
 
 
 def misclassified(x: Variables, indicators: Floats, training: Mask, components: int) -> Floats:
@@ -48,7 +54,7 @@ def misclassified(x: Variables, indicators: Floats, training: Mask, components: 
     y = aligned_zeros(len(indicators), x.matrix.shape[1])
     y[:, : x.rows] = indicators
     route = cheapest_route(x.rows, len(x.matrix), len(training), components * len(y))
-    return _fit(x, y, _plain(training), components, route, classify=True)
+    return _fit(x, y, plain(training), components, route, classify=True)
 
 
 def coefficient_moments(
@@ -62,7 +68,7 @@ def coefficient_moments(
     through_duals = width < min(points, 2 * sets) and len(y) * width**2 < 4 * _BLOCK_VALUES
     moments = [Moments(width, True) if through_duals else Moments(points, False) for _ in y]
     for training in _split(blocks, max(LANES, _BLOCK_VALUES // max(points, width) & -LANES)):
-        held = 0 if through_duals else _most_held_out(x, training)
+        held = 0 if through_duals else _most_held_out(training, points)
         downdate = cheapest_route(x.rows, points, sets, components, held) is Route.DOWNDATING
         groups = padded(len(training)) // LANES
         for response, moment in zip(y, moments, strict=True):
@@ -98,22 +104,24 @@ def _fit(
     return errors
 
 
-def _plain(training: Mask) -> Mask:
+def plain(training: Mask) -> Mask:
+    """In the one layout that the kernels are compiled for."""
     return np.require(training, bool, ["C", "W"])
 
 
 def _split(blocks: Iterable[Mask], most: int) -> Iterator[Mask]:
     for block in blocks:
         for start in range(0, len(block), most):
-            yield _plain(block[start : start + most])
+            yield plain(block[start : start + most])
 
 
-def _most_held_out(x: Variables, training: Mask) -> int:
+def _most_held_out(training: Mask, points: int) -> int:
     """The most rows that the sets in one group of lanes leave out; 0 where it cannot matter."""
-    if x.rows <= len(x.matrix) or len(training) <= LANES:
+    sets, rows = training.shape
+    if rows <= points or sets <= LANES:
         return 0
-    groups = (training[start : start + LANES] for start in range(0, len(training), LANES))
-    return max(x.rows - int(np.count_nonzero(group.all(axis=0))) for group in groups)
+    groups = (training[start : start + LANES] for start in range(0, sets, LANES))
+    return max(rows - int(np.count_nonzero(group.all(axis=0))) for group in groups)
 
 
 def warm_up() -> None:

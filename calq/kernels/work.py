@@ -57,12 +57,14 @@ def fit_seconds(size: Size, components: int) -> float:
     return 2 * CALL + values * (6 * PASS + passes * product_rate(values) / 3)
 
 
-def resampling_seconds(size: Size, sets: int, components: int, downdates: bool = True) -> float:
-    """As many sets as rows are taken to be leave-one-out."""
+def resampling_seconds(
+    size: Size, sets: int, components: int, downdates: bool = True, subsets: int = 1
+) -> float:
+    """As many sets as rows are taken to be leave-one-out. `subsets` share one cross-product."""
     held_out = LANES if downdates and sets == size.rows > size.points else 0
-    fits = padded(sets) * responses(size)
+    fits = padded(sets) * responses(size) * subsets
     routes = route_seconds(size.rows, size.points, fits, components, held_out)
-    return CALL * responses(size) + sets * size.rows * 4 * PASS + min(routes.values())
+    return CALL * responses(size) + subsets * sets * size.rows * 4 * PASS + min(routes.values())
 
 
 def product_rate(values: int) -> float:

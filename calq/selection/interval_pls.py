@@ -8,10 +8,11 @@ from numpy.random import Generator
 from pydantic import Field
 
 from calq.arrays import Ints, Mask
+from calq.kernels.intervals import errors_of_changes
 from calq.kernels.resampling import centred_spectra
-from calq.kernels.work import PASS, resampling_seconds
+from calq.kernels.work import CALL, PASS, PRODUCT, resampling_seconds
 from calq.problem import Problem, Size
-from calq.selection.ranking import PLSSelector
+from calq.selection.ranking import PLSSelector, rmsecv
 from calq.selection.selector import Selection, Tally
 
 
@@ -35,15 +36,18 @@ class IntervalPLS(PLSSelector):
         x = centred_spectra(problem)
         interval_of = self._interval_of(len(x.matrix))
         count, forward = int(interval_of[-1]) + 1, self.direction == "forward"
+        intervals = [np.flatnonzero(interval_of == i) for i in range(count)]
 
-        def rmsecv(held: Mask) -> float:
-            return self.rmsecv_curve(problem, x.take(np.flatnonzero(held[interval_of]))).min()
+        def best_change(held: Mask) -> tuple[float, Mask]:
+            choices = np.flatnonzero(held != forward)
+            trials = self.max_components, held[interval_of], [intervals[i] for i in choices]
+            lowest = rmsecv(problem, lambda *cv: errors_of_changes(x, *cv, *trials)).min(axis=1)
+            return lowest.min(), held ^ (np.arange(count) == choices[lowest.argmin()])
 
         held = np.full(count, not forward)
-        path = [] if forward else [(rmsecv(held), held)]
+        path = [] if forward else [(self.rmsecv_curve(problem, x).min(), held)]
         while len(path) < count:
-            changed = held ^ np.eye(count, dtype=bool)[held != forward]
-            path.append(min(((rmsecv(trial), trial) for trial in changed), key=lambda s: s[0]))
+            path.append(best_change(held))
             held = path[-1][1]
         errors, sets = zip(*(path if forward else path[::-1]), strict=True)
         return {"rmsecv": np.array(errors), "sets": np.array(sets, dtype=np.float64)}
@@ -59,8 +63,9 @@ class IntervalPLS(PLSSelector):
         for held in range(1, count + 1):
             trials = count - held + 1 if self.direction == "forward" else held + 1
             subset = replace(size, points=size.points * held // count)
-            scoring = resampling_seconds(subset, size.fits, self.max_components)
-            seconds += trials * (scoring + subset.rows * subset.points * PASS)
+            seconds += resampling_seconds(subset, size.fits, self.max_components, subsets=trials)
+            changing = min(size.rows, 2 * subset.points) * PRODUCT / 12 + PASS
+            seconds += CALL + trials * size.rows * size.points / count * changing
         return seconds
 
     def _interval_of(self, points: int) -> Ints:

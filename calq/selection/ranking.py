@@ -1,12 +1,13 @@
 """What selectors that judge variables by PLS have in common: RMSECV, and keeping the top k."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from calq.arrays import Floats, Ints
+from calq.arrays import Floats, Ints, Mask
 from calq.cross_validation import justified
 from calq.kernels.centring import Variables
 from calq.kernels.resampling import centred_responses, centred_spectra, squared_errors
@@ -27,17 +28,7 @@ class PLSSelector(Selector):
 
     def rmsecv_curve(self, problem: Problem, x: Variables) -> Floats:
         """By the problem's cross-validation, from 1 to `max_components` components."""
-        y, size = centred_responses(problem), problem.size
-        blocks = (
-            problem.shared("training sets", lambda: list(problem.training_sets()))
-            if size.fits * size.rows <= _REMEMBERED_MARKS
-            else problem.training_sets()
-        )
-        press, held_out = np.zeros(self.max_components), 0
-        for block in blocks:
-            press += squared_errors(x, y.matrix, block, self.max_components)
-            held_out += block.size - int(np.count_nonzero(block))
-        return np.sqrt(press / (held_out * len(y.matrix))) * y.unit
+        return rmsecv(problem, lambda y, sets: squared_errors(x, y, sets, self.max_components))
 
     def chosen_components(self, problem: Problem) -> int:
         """The number that cross-validation on all the variables chooses."""
@@ -62,6 +53,21 @@ class PLSSelector(Selector):
             resampling_seconds(replace(size, points=int(k)), size.fits, self.max_components)
             for k in geometric_grid(size.points)
         )
+
+
+def rmsecv(problem: Problem, errors: Callable[[Floats, Mask], Floats]) -> Floats:
+    """`errors` gives held-out sums of squares, from the centred responses and training sets."""
+    y, size = centred_responses(problem), problem.size
+    blocks = (
+        problem.shared("training sets", lambda: list(problem.training_sets()))
+        if size.fits * size.rows <= _REMEMBERED_MARKS
+        else problem.training_sets()
+    )
+    press, held_out = np.zeros(1), 0
+    for block in blocks:
+        press = press + errors(y.matrix, block)
+        held_out += block.size - int(np.count_nonzero(block))
+    return np.sqrt(press / (held_out * len(y.matrix))) * y.unit
 
 
 def geometric_grid(most: int) -> Ints:

@@ -28,7 +28,7 @@ def errors_of(spectra, reference, training, components):
 @pytest.fixture(params=list(Route), ids=lambda route: route.name)
 def route(request, monkeypatch):
     monkeypatch.setattr(resampling, "cheapest_route", lambda *_: request.param)
-    monkeypatch.setattr(resampling, "_most_held_out", lambda x, _: x.rows)
+    monkeypatch.setattr(resampling, "_most_held_out", lambda sets, _: sets.shape[1])
 
 
 @given(shapes)
