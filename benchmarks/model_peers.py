@@ -4,7 +4,7 @@ A peer takes the training spectra, their references and new spectra, and predict
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.neural_network import MLPRegressor
 
 from calq import models
+from calq.cross_validation import CrossValidation, LeaveOneOut, Venetian
 from calq.models.model import Model
 
 COMPONENTS = 5
@@ -32,6 +33,7 @@ class Pair:
     model: Model
     peer_name: str
     peer: Callable
+    cv: CrossValidation = field(default_factory=Venetian)
 
 
 def principal_scores(spectra, new):
@@ -123,6 +125,7 @@ PAIRS = {
     "simca": Pair(models.SIMCA(**_FIXED), "ddsimca", simca),
     "ridge": Pair(models.Ridge(penalty=1e-3), "scikit-learn", ridge),
     "ridge, tuned": Pair(models.Ridge(), "scikit-learn (leave one row out)", tuned_ridge),
+    "ridge, leave-one-out": Pair(models.Ridge(), "scikit-learn", tuned_ridge, LeaveOneOut()),
     "gaussian_process": Pair(
         models.GaussianProcess(**_KERNEL, noise=0.01),
         "ikpls, scikit-learn",

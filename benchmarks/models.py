@@ -39,7 +39,7 @@ def _on(data: Data) -> Iterator[Result]:
         peers = {pair.peer_name: partial(pair.peer, its.spectra, its.reference, new)}
         if task == "lwpls" and data.spectra.size > _FEW_NUMBERS:
             peers = {}
-        yield compare(task, its, partial(_predictions, pair.model, its, new), peers)
+        yield compare(task, its, partial(_predictions, pair.model, its, new, cv=pair.cv), peers)
     for kind in MODELS:
         name, its = kind.spec_name(), data if kind.regresses else classes
         if name in PAIRS and f"{name}, tuned" not in PAIRS and rows <= (kind.max_rows or rows):
@@ -48,8 +48,8 @@ def _on(data: Data) -> Iterator[Result]:
         yield _splits(classes)
 
 
-def _predictions(model: Model, data: Data, new: Floats) -> Floats:
-    return _predict(model, data.problem(classes=0 if model.regresses else 2), new)
+def _predictions(model: Model, data: Data, new: Floats, **fields: object) -> Floats:
+    return _predict(model, data.problem(classes=0 if model.regresses else 2, **fields), new)
 
 
 def _predict(model: Model, problem: Problem, new: Floats) -> Floats:

@@ -1,17 +1,19 @@
 """Ridge regression, for all penalties from one eigendecomposition."""
 
 from collections.abc import Sequence
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from calq.arrays import Floats, Mask, State
+from calq.arrays import Floats, Ints, Mask, State
 from calq.models.model import Model, Setting
 from calq.models.projection import project, projection
 from calq.problem import Problem, Size
+from calq.row_wise import in_blocks
 
 _PENALTIES = 10.0 ** np.arange(3, -9.5, -0.5)
+_NOTHING = 1e-18  # An eigenvalue below this share of the largest is far below its rounding.
 
 
 class Ridge(Model):
@@ -38,40 +40,47 @@ class Ridge(Model):
         return ((spectra - state["centre"]) @ state["directions"]).T + state["mean"]
 
     def losses(self, problem: Problem, grid: Sequence[Setting], training: Mask) -> Floats:
-        """Without refitting: the residuals of held-out rows t are (G_tt)⁻¹ (Gy)_t.
-
-        G is (XXᵀ + λI)⁻¹ on the vectors that sum to zero, which leaves the intercept free.
-        """
-        rows, points = problem.spectra.shape
-        if len(training) == 1 or rows > 1.5 * points:
+        counts, total = np.count_nonzero(~training, axis=1), np.zeros(len(grid))
+        if len(training) == 1 or _refits(problem.size, int(counts.max())):
             return super().losses(problem, grid, training)
-        gram, squares, vectors = problem.shared("ridge", lambda: _decompose(problem.spectra))
-        target = (problem.reference - problem.reference.mean()) @ vectors
-        total = np.zeros(len(grid))
-        for kept in training:
-            count = int(kept.sum())
-            spread = gram.diagonal()[kept].sum() - kept @ gram @ kept / count
-            held_out = vectors[~kept]
-            for index, penalty in enumerate(_absolute(grid, spread, count)):
-                root = np.sqrt(penalty / (squares + penalty))
-                scaled = held_out * root
-                residuals = np.linalg.solve(scaled @ scaled.T, scaled @ (target * root))
-                total[index] += residuals @ residuals
+        basis = problem.shared("ridge basis", lambda: _decompose(problem))
+        for count in np.unique(counts):
+            held_out = np.nonzero(~training[counts == count])[1].reshape(-1, count)
+            width = len(grid) * count * len(basis.squares)
+            total += in_blocks(lambda rows: _press(basis, grid, rows), held_out, width).sum(axis=0)
         return total
 
     def cost(self, size: Size) -> float:
-        side = min(size.rows, size.points)
+        side, held_out = min(size.rows, size.points), size.rows // min(size.fits, 5)
+        held_out = 1 if size.fits >= size.rows else held_out
         product = size.rows * size.points * (3e-9 + 1e-11 * side)
         decomposition = side**2 * (8e-8 + 6e-11 * side)
-        if size.rows > 1.5 * size.points:
+        if _refits(size, held_out):
             return (size.fits + 1) * product + size.fits * (decomposition + 2e-4)
-        settings = 1 if self.penalty else len(_PENALTIES)
-        return 2 * product + decomposition + size.fits * settings * (2e-5 + 1.5e-9 * size.rows**2)
+        solves = size.fits * (1 if self.penalty else len(_PENALTIES))
+        return 2 * product + decomposition + solves * held_out * side * (3e-9 + 2e-11 * held_out)
 
 
-def _absolute(grid: Sequence[Setting], sum_of_squares: float, rows: int) -> Floats:
-    variance = sum_of_squares / rows if sum_of_squares > 0 else 1.0
-    return variance * np.array([setting["penalty"] for setting in grid])
+class _Basis(NamedTuple):
+    """The eigenvalues and vectors of XXᵀ for the centred spectra, bar the constant one."""
+
+    squares: Floats
+    vectors: Floats
+    """With more rows than points, only those that the spectra span."""
+    target: Floats
+    """The centred reference, along each vector."""
+    rest: Floats
+    """What the vectors leave of it."""
+
+
+def _refits(size: Size, held_out: int) -> bool:
+    """Whether a fit for each training set is quicker than a solve for each penalty."""
+    return size.rows > 1.5 * size.points and held_out > size.points / 3
+
+
+def _absolute(grid: Sequence[Setting], sum_of_squares: Floats, rows: int) -> Floats:
+    variance = np.where(sum_of_squares > 0, sum_of_squares / rows, 1.0)
+    return np.multiply.outer(variance, [setting["penalty"] for setting in grid])
 
 
 def _fit(problem: Problem, grid: Sequence[Setting]) -> State:
@@ -80,7 +89,7 @@ def _fit(problem: Problem, grid: Sequence[Setting]) -> State:
     centre, mean = problem.spectra.mean(axis=0), problem.reference.mean()
     centred, target = problem.spectra - centre, problem.reference - mean
     if rows < points:
-        product = centred @ centred.T
+        product = _gram(problem, centred).copy()
     else:
         product, target = centred.T @ centred, target @ centred
     penalties = _absolute(grid, np.trace(product), rows)
@@ -94,10 +103,46 @@ def _fit(problem: Problem, grid: Sequence[Setting]) -> State:
     return projection(centre, coefficients.T) | {"mean": np.array(mean)}
 
 
-def _decompose(spectra: Floats) -> tuple[Floats, Floats, Floats]:
-    """XXᵀ of the centred spectra, with its eigenvalues and vectors bar the constant one."""
-    centred = spectra - spectra.mean(axis=0)
-    gram = centred @ centred.T
-    # The shift puts the constant vector first, clear of any other with an eigenvalue of zero.
-    squares, vectors = np.linalg.eigh(gram - (np.trace(gram) or 1.0) / len(gram))
-    return gram, squares[1:].clip(0), vectors[:, 1:]
+def _gram(problem: Problem, centred: Floats) -> Floats:
+    return problem.shared("ridge gram", lambda: centred @ centred.T)
+
+
+def _decompose(problem: Problem) -> _Basis:
+    centred = problem.spectra - problem.spectra.mean(axis=0)
+    if len(centred) > 1.5 * centred.shape[1]:
+        squares, loadings = np.linalg.eigh(centred.T @ centred)
+        spanned = squares > _NOTHING * squares[-1]
+        squares, loadings = squares[spanned], loadings[:, spanned]
+        vectors = centred @ (loadings / np.sqrt(squares))
+    else:
+        gram = _gram(problem, centred)
+        # The shift puts the constant vector first, clear of any other with an eigenvalue of zero.
+        squares, vectors = np.linalg.eigh(gram - (np.trace(gram) or 1.0) / len(gram))
+        squares, vectors = squares[1:].clip(0), vectors[:, 1:]
+    reference = problem.reference - problem.reference.mean()
+    target = reference @ vectors
+    return _Basis(squares, vectors, target, reference - vectors @ target)
+
+
+def _press(basis: _Basis, grid: Sequence[Setting], held_out: Ints) -> Floats:
+    """Sets × settings, without refitting: the residuals of held-out rows t are (G_tt)⁻¹ (Gy)_t.
+
+    G is λ(XXᵀ + λI)⁻¹ on the vectors that sum to zero, which leaves the intercept free.
+    """
+    (rows, rank), count, vectors = basis.vectors.shape, held_out.shape[1], basis.vectors[held_out]
+    lost = (vectors**2).sum(axis=1) + vectors.sum(axis=1) ** 2 / (rows - count)
+    penalties = _absolute(grid, (1 - lost) @ basis.squares, rows - count)[..., None]
+    shares = penalties / (basis.squares + penalties)
+    products, fitted = _weighted_products(vectors, shares), shares @ (vectors * basis.target).mT
+    if rank < rows - 1:  # Outside the spectra's span, G changes nothing.
+        products += (np.eye(count) - 1 / rows - vectors @ vectors.mT)[:, None]
+        fitted += basis.rest[held_out][:, None]
+    return (np.linalg.solve(products, fitted[..., None]) ** 2).sum(axis=(2, 3))
+
+
+def _weighted_products(vectors: Floats, shares: Floats) -> Floats:
+    """Sets × settings of V · diag(shares) · Vᵀ."""
+    if vectors.shape[1] == 1:
+        return shares[:, :, None] @ (vectors**2).mT[:, None]
+    roots = np.sqrt(shares).swapaxes(0, 1)
+    return np.stack([(part := vectors * root[:, None]) @ part.mT for root in roots], axis=1)

@@ -12,7 +12,7 @@ def slide(spectra: Floats, band: slice, weights: Floats, out: Floats) -> None:
     x continues past each end by reflection through the end point. Filtering x − x[0], and adding
     x[0] times the weights' exact sum, makes a flat spectrum's derivative exactly zero.
     """
-    padded = np.empty(band.stop - band.start + len(weights) // 2 * 2)
+    padded = np.zeros(band.stop - band.start + len(weights) + 3)
     _slide(spectra, band.start, band.stop, weights, float(round(weights.sum(), 12)), padded, out)
 
 
@@ -45,13 +45,14 @@ def _slide(
 @routine
 def _accumulate(windows: Floats, weights: Floats, filtered: Floats) -> None:
     """Four weights to a pass: the sums' loads and stores are what limits the speed."""
-    whole = len(weights) - len(weights) % 4
-    for tap in range(0, whole, 4):
-        a, b, c, d = weights[tap], weights[tap + 1], weights[tap + 2], weights[tap + 3]
+    for tap in range(0, len(weights), 4):
+        a, b = _weight(weights, tap), _weight(weights, tap + 1)
+        c, d = _weight(weights, tap + 2), _weight(weights, tap + 3)
         x = windows[tap:]
         for i in range(len(filtered)):
             filtered[i] += a * x[i] + b * x[i + 1] + c * x[i + 2] + d * x[i + 3]
-    for tap in range(whole, len(weights)):
-        a, x = weights[tap], windows[tap:]
-        for i in range(len(filtered)):
-            filtered[i] += a * x[i]
+
+
+@routine
+def _weight(weights: Floats, tap: int) -> float:
+    return weights[tap] if tap < len(weights) else 0.0

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import linear_model
 
-from calq.cross_validation import LeaveOneOut, Venetian
+from calq.cross_validation import KFold, LeaveOneOut, Venetian
 from calq.models import Ridge
 from tests.models.problems import mixtures
 
@@ -20,10 +20,13 @@ def test_it_predicts_as_scikit_learn_does(points, penalty):
     np.testing.assert_allclose(predicted, scikit_learns(problem, penalty, spectra), rtol=1e-7)
 
 
-@pytest.mark.parametrize("points", [10, 25, 200])
-@pytest.mark.parametrize("cv", [Venetian(), LeaveOneOut()], ids=lambda cv: cv.method)
-def test_its_curve_is_that_of_refitting(points, cv):
+@pytest.mark.parametrize("repeated", [False, True], ids=["distinct", "repeated points"])
+@pytest.mark.parametrize("points", [10, 18, 24, 200])
+@pytest.mark.parametrize("cv", [Venetian(), KFold(folds=7), LeaveOneOut()], ids=lambda c: c.method)
+def test_its_curve_is_that_of_refitting(points, cv, repeated):
     problem, _, _ = mixtures(rows=30, points=points, cv=cv)
+    if repeated:
+        problem = problem.with_spectra(problem.spectra[:, ::2].repeat(2, axis=1))
     tuning = Ridge().tune(problem)
     for setting, rmsecv in list(zip(tuning.grid, tuning.curve, strict=True))[::6]:
         errors = [
