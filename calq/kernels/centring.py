@@ -1,4 +1,4 @@
-"""Spectra as the kernels want them: centred, of unit size, and with a row for each variable."""
+"""Spectra as the kernels want them: centred, of ordinary size, and with a row for each variable."""
 
 from dataclasses import dataclass, field
 from math import frexp, ldexp
@@ -7,11 +7,12 @@ import numpy as np
 
 from calq.arrays import Floats, Ints
 from calq.kernels.compilation import kernel
-from calq.kernels.lanes import LANES, aligned_zeros, lanes, padded, total
+from calq.kernels.lanes import aligned_zeros, lanes, padded, splat, total
 from calq.kernels.products import add_gram, dot
 
 _NEGLIGIBLE = 1e-20  # The share of the energy below which a direction counts as rounding error.
 _ROUNDING = (4 * np.finfo(np.float64).eps) ** 2
+_ORDINARY = 1e20  # Sums of squares within this factor of 1 need no scaling.
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +76,6 @@ class Centred(Variables):
     unit: float
     """A power of two, so that dividing by it costs no digits."""
 
-    @property
-    def values(self) -> Floats:
-        """Rows × points."""
-        return self.matrix[:, : self.rows].T
-
 
 def blank(points: int, rows: int) -> Floats:
     return aligned_zeros(padded(points), padded(rows))[:points]
@@ -90,35 +86,36 @@ def centred(data: Floats) -> Centred:
     data = np.ascontiguousarray(data, dtype=np.float64).view()
     data.flags.writeable = False  # One signature serves arrays that can and cannot be written to.
     rows, points = data.shape
-    sums, spans, energies = np.zeros((3, points))
-    _survey(data, sums, spans)
-    unit = ldexp(1.0, min(max(frexp(spans.max())[1], -1000), 1000))
-    values, means = blank(points, rows), sums / rows
-    _transpose(data, means, 1 / unit, values, energies)
-    offsets = np.where(spans > 0, data[0], 0.0) / unit
+    values, (means, energies), unit = blank(points, rows), np.zeros((2, points)), 1.0
+    _transpose(data, 1.0, values, means, energies)
+    if not 1 / _ORDINARY < energies.max() < _ORDINARY:
+        unit = ldexp(1.0, min(max(frexp(np.ptp(data, axis=0).max())[1], -1000), 1000))
+        _transpose(data, 1 / unit, values, means, energies)
+    offsets = np.where(energies > 0, data[0], 0.0) / unit
     noise = _NEGLIGIBLE * energies + _ROUNDING * rows * offsets**2
-    return Centred(values, rows, energies, noise, data[0] + means, unit)
+    return Centred(values, rows, energies, noise, data[0] + means * unit, unit)
 
 
 @kernel
-def _survey(data: Floats, sums: Floats, spans: Floats) -> None:
-    """Differences are taken from the first row, which leaves a constant column exactly zero."""
-    for i in range(len(data)):
-        for j in range(data.shape[1]):
-            difference = data[i, j] - data[0, j]
-            sums[j] += difference
-            spans[j] = abs(difference) if abs(difference) > spans[j] else spans[j]
+def _transpose(data: Floats, scale: float, values: Floats, means: Floats, energies: Floats) -> None:
+    """Differences are taken from the first row, which leaves a constant column exactly zero.
 
-
-@kernel
-def _transpose(data: Floats, means: Floats, scale: float, values: Floats, energies: Floats) -> None:
-    rows, points = data.shape
-    for start in range(0, rows, 4 * LANES):
-        block = data[start : start + 4 * LANES]
-        for j in range(points):
-            first, mean, out = data[0, j], means[j], values[j, start:]
-            for i in range(len(block)):
-                out[i] = (block[i, j] - first - mean) * scale
-    vectors = lanes(values)
-    for j in range(points):
-        energies[j] = total(dot(vectors[j], vectors[j], vectors.shape[1]))
+    A strip of variables is centred while it is still in the cache.
+    """
+    (rows, points), vectors = data.shape, lanes(values)
+    for left in range(0, points, 128):
+        strip = range(left, min(left + 128, points))
+        for start in range(0, rows, 256):
+            block = data[start : start + 256]
+            for j in strip:
+                first, out = data[0, j], values[j, start:]
+                for i in range(len(block)):
+                    out[i] = (block[i, j] - first) * scale
+        for j in strip:
+            sums, out = splat(0.0), values[j]
+            for i in range(vectors.shape[1]):
+                sums += vectors[j, i]
+            means[j] = mean = total(sums) / rows
+            for i in range(rows):
+                out[i] -= mean
+            energies[j] = total(dot(vectors[j], vectors[j], vectors.shape[1]))

@@ -27,6 +27,7 @@ class Fit:
     rotations: Floats
     """Scores are (spectra − centre) @ rotations.T."""
     loadings: Floats
+    scores: Floats
     slopes: Floats
     """Of each response on the scores."""
 
@@ -75,6 +76,7 @@ def fit_pls(x: Centred, responses: Floats, components: int) -> Fit:
         weights=made.weights[:found, :points],
         rotations=made.rotations[:found, :points] / x.unit,
         loadings=loadings[:, :points] * x.unit,
+        scores=made.scores[:found, : x.rows],
         slopes=made.slopes[:found] * y.unit,
     )
 

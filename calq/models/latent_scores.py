@@ -42,8 +42,8 @@ def seconds_for_scores(rows: int, points: int, most: int) -> float:
 
 
 def _extract(problem: Problem, most: int) -> LatentScores:
-    spectra = centred_spectra(problem)
-    fit = fit_pls(spectra, problem.responses, most)
+    fit = fit_pls(centred_spectra(problem), problem.responses, most)
     # Back from scores of unit length to those of unit weights, which keep the spectra's scale.
-    rotations = fit.rotations.T * np.vecdot(fit.weights, fit.loadings)
-    return LatentScores(fit.centre, rotations, spectra.values @ (rotations * spectra.unit))
+    lengths = np.vecdot(fit.weights, fit.loadings)
+    scores = np.multiply(fit.scores.T, lengths, order="C")
+    return LatentScores(fit.centre, fit.rotations.T * lengths, scores)

@@ -16,7 +16,7 @@ from calq.selection.ranking import PLSSelector
 from calq.selection.reliability import reliability, reliability_seconds
 from calq.selection.selector import Selection, Tally
 
-_NOISE_SCALE = 1e-10  # Of the spectra's own range, so that their units do not matter.
+_NOISE_SCALE = 1e-10  # Of the spectra's own spread, so that their units do not matter.
 
 
 class UVE(PLSSelector):
@@ -52,7 +52,8 @@ class UVE(PLSSelector):
         return choosing + reliability_seconds(wider, size.rows, self.max_components)
 
     def _with_noise(self, x: Variables, sets: int, components: int, rng: Generator) -> Variables:
-        noise = rng.random((self.noise_variables, x.rows)) * _NOISE_SCALE
+        deviation = np.sqrt(x.energies.max() / x.rows) or 1.0
+        noise = rng.random((self.noise_variables, x.rows)) * (_NOISE_SCALE * deviation)
         noise -= noise.mean(axis=1, keepdims=True)
         points, nothing = len(x.matrix), np.zeros(len(noise))
         values = blank(points + len(noise), x.rows)
