@@ -45,7 +45,7 @@ class Ridge(Model):
             return super().losses(problem, grid, training)
         basis = problem.shared("ridge basis", lambda: _decompose(problem))
         for count in np.unique(counts):
-            held_out = np.nonzero(~training[counts == count])[1].reshape(-1, count)
+            held_out: Ints = np.nonzero(~training[counts == count])[1].reshape(-1, count)
             width = len(grid) * count * len(basis.squares)
             total += in_blocks(lambda rows: _press(basis, grid, rows), held_out, width).sum(axis=0)
         return total

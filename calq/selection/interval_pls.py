@@ -41,7 +41,8 @@ class IntervalPLS(PLSSelector):
         def best_change(held: Mask) -> tuple[float, Mask]:
             choices = np.flatnonzero(held != forward)
             trials = self.max_components, held[interval_of], [intervals[i] for i in choices]
-            lowest = rmsecv(problem, lambda *cv: errors_of_changes(x, *cv, *trials)).min(axis=1)
+            curves = rmsecv(problem, lambda y, sets: errors_of_changes(x, y, sets, *trials))
+            lowest = curves.min(axis=1)
             return lowest.min(), held ^ (np.arange(count) == choices[lowest.argmin()])
 
         held = np.full(count, not forward)
