@@ -36,13 +36,13 @@ _JOBS: dict[str, dict[str, Any]] = {
 def run(quick: bool) -> Iterator[Result]:
     for rows, points in QUICK_SIZES[:1] if quick else (*SIZES, _TALL):
         made = mixtures(rows // 2, points, constituents=8, adulterant=0.2, thicknesses=[1, 2])
-        yield from _on(made, _JOBS, "simulated", commands=rows <= 1000 and points <= 2000)
+        yield from _on(made, _JOBS, "simulated")
     for path in [] if quick else real_files():
         spec = {"targets": [REAL[path.stem]], **_SEARCH}
-        yield from _on(calq.read_spectra(path), {"calibration": spec}, path.stem, commands=True)
+        yield from _on(calq.read_spectra(path), {"calibration": spec}, path.stem)
 
 
-def _on(made: calq.Dataset, jobs: dict[str, Any], name: str, commands: bool) -> Iterator[Result]:
+def _on(made: calq.Dataset, jobs: dict[str, Any], name: str) -> Iterator[Result]:
     with serving(threads=1) as (server, client):
         folder = server.store.parent
         _warm_up(client, folder)
@@ -68,9 +68,9 @@ def _on(made: calq.Dataset, jobs: dict[str, Any], name: str, commands: bool) -> 
             note = "over the memory limit" if peak > limit else ""
             result = Result(f"{kind}, HTTP", label, http, "the library", library, peak, note)
             yield result
-            if commands:
-                taken = _on_the_command_line(file, fresh(spec), models[0])
-                yield replace(result, task=f"{kind}, command line", seconds=taken, peak_bytes=None)
+            taken = _on_the_command_line(file, fresh(spec), models[0])
+            task = f"{kind}, command line"
+            yield replace(result, task=task, seconds=taken, peak_bytes=None, note="")
 
 
 def _warm_up(client: calq.Client, folder: Path) -> None:

@@ -1,5 +1,6 @@
 """How time grows with the work, and how it falls with the cores. Times are by the clock."""
 
+import pickle
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -7,18 +8,19 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from distributed import Client as DaskClient
 
 import calq
 from benchmarks.harness import Result, peak_bytes
 from benchmarks.serving import LONG, TRIVIAL, finish, fresh, saved, serving, wall_seconds
+from calq.packing import pack, unpack
 from calq.simulate import mixtures
 from calq_tasks import local
 from calq_tasks.job import run_job
 from calq_tasks.resolve import resolve
-from calq_tasks.units import Output, Unit, shards
+from calq_tasks.units import Output, Shard, Unit, shards
 from tests.servers import Process, free_port
 
 CORES = (16, 128, 1024)
@@ -49,8 +51,8 @@ def run(quick: bool) -> Iterator[Result]:
     if not quick:
         one, two = _on_dask_workers(large)
         yield Result("two Dask workers", "136 × 1,500", two, "one", one)
-        yield _projected("fuzhu", {"targets": ["c1"], "recipe": "fuzhu"}, small)
-        yield _projected("auto", {"targets": ["c1"]}, small)
+        yield from _projected("fuzhu", {"targets": ["c1"], "recipe": "fuzhu"}, small)
+        yield from _projected("auto", {"targets": ["c1"]}, small)
 
 
 def _on_dask_workers(dataset: calq.Dataset) -> Iterator[float]:
@@ -78,25 +80,46 @@ def _on_dask_workers(dataset: calq.Dataset) -> Iterator[float]:
             yield wall_seconds(partial(finish, client, fresh(LONG | named)))
 
 
-def _projected(name: str, spec: dict[str, Any], dataset: calq.Dataset) -> Result:
-    """A stage takes its longest shard, its share of the work, or the time to hand it out."""
+def _projected(name: str, spec: dict[str, Any], dataset: calq.Dataset) -> Iterator[Result]:
+    """A stage takes its longest shard, its share of the work, or the time to hand it out.
+
+    A hundred such targets would make each stage a hundred times as long a list of like units.
+    """
     inputs, stages = local.GivenInputs([dataset]), []
 
     def timing(stage: str, units: Sequence[Unit]) -> Iterator[Output]:
-        stages.append(taken := [])
-        for shard in shards(stage, units):
+        stages.append(timed := [])
+        for unit in units:
             start = time.perf_counter()
-            outputs = shard.run(inputs)
-            taken.append(time.perf_counter() - start)
-            yield from outputs
+            output = unit.run(inputs)
+            running, packed = time.perf_counter() - start, pack([output])
+            handling = wall_seconds(partial(_handle, Shard(stage, (unit,)), packed))
+            timed.append(_Timed(unit.cost, running, handling, time.perf_counter() - start))
+            yield output
 
     resolved = resolve(spec | {"dataset": dataset.id}, inputs)
-    total = wall_seconds(partial(run_job, resolved, inputs, timing))
-    serial = total - sum(map(sum, stages))
+    serial = wall_seconds(partial(run_job, resolved, inputs, timing))
+    serial -= sum(unit.in_all for stage in stages for unit in stage)
+    one_target = serial + sum(unit.running for stage in stages for unit in stage)
+    for targets in (1, 100):
+        total, on = targets * one_target, dict.fromkeys(CORES, targets * serial)
+        for units in (stage * targets for stage in stages):
+            taken = [sum(unit.running for unit in shard.units) for shard in shards("", units)]
+            handing_out = _SECONDS_A_SHARD * len(taken) + sum(unit.handling for unit in units)
+            for cores in CORES:
+                on[cores] += max(*taken, sum(taken) / cores, handing_out)
+        speed_ups = ", ".join(f"{total / on[cores]:.0f}× on {cores:,}" for cores in CORES)
+        note = f"estimated {speed_ups}; {targets * serial:.2f} s serial"
+        yield Result(f"{name} on many cores, {targets} × the work", "80 × 700", total, note=note)
 
-    def on(cores: int) -> float:
-        return serial + sum(max(*s, sum(s) / cores, _SECONDS_A_SHARD * len(s)) for s in stages)
 
-    speed_ups = ", ".join(f"{total / on(cores):.0f}× on {cores:,}" for cores in CORES)
-    note = f"estimated {speed_ups}; {sum(map(len, stages))} shards, {serial:.2f} s serial"
-    return Result(f"{name} on many cores", "80 × 700", total, note=note)
+class _Timed(NamedTuple):
+    cost: float
+    running: float
+    handling: float
+    in_all: float
+
+
+def _handle(shard: Shard, outputs: bytes) -> object:
+    """What the job's own process does for each unit that Dask runs."""
+    return shard.key, pickle.dumps(shard), unpack(outputs)

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 Output: TypeAlias = dict[str, Any]
 """What a unit returns: JSON values and arrays, which `calq.packing` can store."""
 
-_SHARD_SECONDS = 0.2
+_SHORTEST, _LONGEST = 0.2, 2.0  # A shard's seconds. A small job may have to wait for one to end.
+_MANY_SHARDS = 4096  # Enough for any cluster, and as many as one process should hand out.
 
 
 class Inputs(Protocol):
@@ -61,10 +62,11 @@ class Shard:
 
 def shards(stage: str, units: Sequence[Unit]) -> list[Shard]:
     """Runs of consecutive units, each worth enough time to repay its scheduling."""
+    worth = min(max(sum(unit.cost for unit in units) / _MANY_SHARDS, _SHORTEST), _LONGEST)
     made, start, seconds = [], 0, 0.0
     for end, unit in enumerate(units, start=1):
         seconds += unit.cost
-        if seconds >= _SHARD_SECONDS or end == len(units):
+        if seconds >= worth or end == len(units):
             made.append(Shard(stage, tuple(units[start:end])))
             start, seconds = end, 0.0
     return made
