@@ -36,8 +36,8 @@ _SHARED = {
         ),
         _Parameter(
             "cv",
-            str | int | dict,
-            "venetian",
+            str | int | dict | None,
+            None,
             'The cross-validation: a name, a spec such as {"method": "monte_carlo"}, or a number\n'
             "of venetian folds (5 by default).",
         ),

@@ -21,8 +21,10 @@ class _Predictor(Estimator):
         with one_blas_thread():
             return self.method_.diagnose(self.state_, spectra)
 
-    def _learn(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, classes: bool) -> Floats:
-        """Tune and fit. Gives the cross-validated error of each setting."""
+    def _learn(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, classes: bool
+    ) -> Floats | None:
+        """Tune and fit. Gives the cross-validated error of each setting, if that was needed."""
         model: Model = self._method()
         problem = self._problem(self._spectra(X, fitting=True), y, groups, classes)
         if model.max_rows and len(problem.spectra) > model.max_rows:
@@ -31,13 +33,16 @@ class _Predictor(Estimator):
                 f"{len(problem.spectra):,}. Use fewer rows or another model."
             )
         with one_blas_thread():
-            tuning = model.tune(problem)
-            self.state_ = model.fit(problem, tuning.setting)
-        self.grid_, self.setting_ = list(tuning.grid), tuning.setting
-        if "components" in tuning.setting:
-            self.n_components_ = int(tuning.setting["components"])
+            grid, chosen, curve = model.grid(problem), 0, None
+            if len(grid) > 1 or self.cv is not None:
+                tuning = model.tune(problem)
+                grid, chosen, curve = tuning.grid, tuning.chosen, tuning.curve
+            self.state_ = model.fit(problem, grid[chosen])
+        self.grid_, self.setting_ = list(grid), grid[chosen]
+        if "components" in self.setting_:
+            self.n_components_ = int(self.setting_["components"])
         self.method_ = model
-        return tuning.curve
+        return curve
 
     def _predict(self, X: ArrayLike) -> Floats:
         spectra = self._spectra(X)
@@ -50,8 +55,8 @@ class Regressor(RegressorMixin, _Predictor):
     ----------
     grid_ : list of dict
         The settings that cross-validation tried, simplest first.
-    rmsecv_curve_ : array
-        The RMSECV of each.
+    rmsecv_curve_ : array or None
+        The RMSECV of each. None if the parameters leave one setting and `cv` is not given.
     setting_ : dict
         The one that it chose.
     n_components_ : int
@@ -88,8 +93,9 @@ class Classifier(ClassifierMixin, _Predictor):
         text and -1 among numbers, unless that is a class.
     grid_ : list of dict
         The settings that cross-validation tried, simplest first.
-    error_curve_ : array
-        For each, the share of held-out rows that were misclassified.
+    error_curve_ : array or None
+        For each, the share of held-out rows that were misclassified. None if the parameters leave
+        one setting and `cv` is not given.
     setting_ : dict
         The one that it chose.
     n_components_ : int

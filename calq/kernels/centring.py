@@ -1,5 +1,6 @@
 """Spectra as the kernels want them: centred, of ordinary size, and with a row for each variable."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import frexp, ldexp
 
@@ -61,6 +62,16 @@ class Variables:
 
     def first(self, count: int) -> "Variables":
         return Variables(self.matrix[:count], self.rows, self.energies[:count], self.noise[:count])
+
+    def growing(self, counts: Ints) -> Iterator["Variables"]:
+        """The first variables, for each ascending count. Each takes over the last one's XXᵀ."""
+        part = self.first(0)
+        for count in counts:
+            gram, known, part = part._grams.get("samples"), len(part.matrix), self.first(count)
+            if gram is not None:
+                add_gram(gram, part.matrix[known:], 1.0)
+                part.knowing(gram)
+            yield part
 
     def knowing(self, sample_gram: Floats) -> "Variables":
         """These variables, with an XXᵀ that the caller could get more cheaply."""

@@ -26,11 +26,13 @@ def centred_responses(problem: Problem) -> Centred:
     return problem.shared("centred responses", lambda: centred(problem.responses.T))
 
 
-def squared_errors(x: Variables, y: Floats, training: Mask, components: int) -> Floats:
+def squared_errors(
+    x: Variables, y: Floats, training: Mask, components: int, subsets: int = 1
+) -> Floats:
     """For 1 to `components` components, the held-out squared errors of PLS1, summed over the
     training sets and the responses. `y` is centred, and laid out as `x.matrix` is."""
     training = plain(training)
-    route = route_for(x, y, training, components, len(x.matrix))
+    route = route_for(x, y, training, components, len(x.matrix), subsets)
     if route is Route.DOWNDATING:
         held, errors = _most_held_out(training, len(x.matrix)), np.zeros(components)
         if all(fit_by_downdating(x, response, training, held, errors, NOTHING) for response in y):
@@ -44,7 +46,7 @@ def squared_errors(x: Variables, y: Floats, training: Mask, components: int) -> 
 def route_for(
     x: Variables, y: Floats, training: Mask, components: int, points: int, subsets: int = 1
 ) -> Route:
-    """For the squared errors of one or more like subsets, each of so many points."""
+    """For the squared errors of so many points, if `subsets` share the making of their XXᵀ."""
     fits = padded(len(training)) * len(y) * subsets
     return cheapest_route(x.rows, points, fits, components, _most_held_out(training, points))
 

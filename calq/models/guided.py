@@ -6,7 +6,7 @@ every model. Here a linear model guides them all, since one fit of it serves eve
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -47,9 +47,10 @@ class _Settled(Tuning):
 
     def __init__(self, setting: Setting, measure: Callable[[], Floats]) -> None:
         self.__dict__.update(grid=[setting], chosen=0)
-        self._measure = measure
+        # Not cached_property: in Python 3.11 all instances share its lock.
+        self._measure = cache(measure)
 
-    @cached_property
+    @property
     def curve(self) -> Floats:
         return self._measure()
 

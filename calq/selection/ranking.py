@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -11,12 +12,13 @@ from calq.arrays import Floats, Ints, Mask
 from calq.cross_validation import justified
 from calq.kernels.centring import Variables
 from calq.kernels.resampling import centred_responses, centred_spectra, squared_errors
-from calq.kernels.work import resampling_seconds
+from calq.kernels.work import CALL, resampling_seconds
 from calq.problem import Problem, Size
 from calq.selection.selector import Selection, Selector, Tally
 
 Runs = Annotated[int, Field(ge=1, le=100_000)]
 _GRID_RATIO = 1.3
+_SHARING = 4  # A subset adds about a quarter of its variables to the XXᵀ of the one before.
 _REMEMBERED_MARKS = 2_000_000
 
 
@@ -26,9 +28,10 @@ class PLSSelector(Selector):
     max_components: Annotated[int, Field(ge=1, le=100)] = 10
     """The most components in the selector's own PLS models."""
 
-    def rmsecv_curve(self, problem: Problem, x: Variables) -> Floats:
+    def rmsecv_curve(self, problem: Problem, x: Variables, subsets: int = 1) -> Floats:
         """By the problem's cross-validation, from 1 to `max_components` components."""
-        return rmsecv(problem, lambda y, sets: squared_errors(x, y, sets, self.max_components))
+        most = self.max_components
+        return rmsecv(problem, lambda y, sets: squared_errors(x, y, sets, most, subsets))
 
     def chosen_components(self, problem: Problem) -> int:
         """The number that cross-validation on all the variables chooses."""
@@ -42,17 +45,24 @@ class PLSSelector(Selector):
         """The most important variables, as many as give the lowest RMSECV."""
         order = np.argsort(-importance, kind="stable")[: np.count_nonzero(importance) or None]
         ranked, counts = centred_spectra(problem).take(order), geometric_grid(len(order))
-        curve = np.array([self.rmsecv_curve(problem, ranked.first(k)).min() for k in counts])
+        subsets = ranked.growing(counts)
+        curve = np.array([self.rmsecv_curve(problem, x, _SHARING).min() for x in subsets])
         kept = order[: counts[np.argmin(curve)]]
         curves = {"variables": counts.astype(np.float64), "rmsecv": curve}
         threshold = float(importance[kept[-1]])
         return Selection(np.sort(kept), importance, standard_error, threshold, curves)
 
     def keep_top_cost(self, size: Size) -> float:
-        return sum(
-            resampling_seconds(replace(size, points=int(k)), size.fits, self.max_components)
-            for k in geometric_grid(size.points)
-        )
+        return _seconds_for_grid(size, self.max_components)
+
+
+@lru_cache(maxsize=256)  # A job asks once for each of its units.
+def _seconds_for_grid(size: Size, components: int) -> float:
+    subsets = (replace(size, points=int(k)) for k in geometric_grid(size.points))
+    return sum(
+        resampling_seconds(subset, size.fits, components, subsets=_SHARING) / _SHARING + CALL
+        for subset in subsets
+    )
 
 
 def rmsecv(problem: Problem, errors: Callable[[Floats, Mask], Floats]) -> Floats:

@@ -38,6 +38,13 @@ def test_a_linear_model_is_its_coefficients_in_any_order_of_columns(name):
     assert_allclose(table @ model.coef_ + model.intercept_, model.predict(table))
 
 
+def test_with_nothing_to_choose_a_model_cross_validates_only_when_asked():
+    plain, asked = (calq.PLS(components=4, cv=cv).fit(X, Y) for cv in (None, 5))
+    assert plain.rmsecv_curve_ is None
+    assert_allclose(asked.rmsecv_curve_, calq.PLS().fit(X, Y).rmsecv_curve_[3:4])
+    assert np.array_equal(plain.coef_, asked.coef_)
+
+
 def test_twins_stay_together_without_groups():
     rng = np.random.default_rng(0)
     noise, y = np.repeat(rng.normal(size=(30, 200)), 3, axis=0), np.repeat(rng.normal(size=30), 3)
