@@ -22,7 +22,7 @@ class Uncertainty:
     """What the nested cross-validation showed."""
 
     error: Amount
-    """Its RMSE, or its share of misclassified rows."""
+    """Its RMSE, no lower than the whole search's, or its share of misclassified rows."""
     samples: Annotated[int, Field(ge=2, le=10**9)]
     half_width: Amount | None
     """Of a 95 % prediction interval. A classifier has none."""

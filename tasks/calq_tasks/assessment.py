@@ -9,9 +9,17 @@ from numpy.random import Generator
 
 from calq.arrays import Floats, Ints, sum_by_group
 from calq.figures import expected_classes, rmse
+from calq.fitted_model import Uncertainty
 from calq.models.model import loss
 from calq.streams import Purpose, Streams
-from calq.validation import effective_samples, paired_test, search_losses, share_interval, validate
+from calq.validation import (
+    effective_samples,
+    interval_half_width,
+    paired_test,
+    search_losses,
+    share_interval,
+    validate,
+)
 from calq_tasks.candidates import Candidate
 from calq_tasks.scores import over_splits
 from calq_tasks.spec import Acceptance
@@ -59,7 +67,8 @@ class Assessment:
             samples = len(np.unique(groups))
             interval = share_interval(self.search["error_test"], effective_samples(groups))
             return {"rows": len(groups), "samples": samples, "error_interval": interval}
-        expected = self.search["rmsecv_nested"], self.winners[0].rows.samples
+        error = self.search["rmsecv_nested"] * self._luck(self.study.best)
+        expected = error, self.winners[0].rows.samples
         return validate(predicted, reference, groups, expected, self._rng(1))
 
     def comparison(self) -> dict[str, Any] | None:
@@ -92,6 +101,21 @@ class Assessment:
             present = len(np.unique(expected_classes(reference, rows.trained)))
             return bool(self.search["balanced_error_test"] >= 1 - 1 / max(present, 2))
         return rmse(predicted - reference) >= rmse(rows.guess.reference.mean() - reference)
+
+    def uncertainty(self, candidate: Candidate) -> Uncertainty:
+        trial, rows = self.study.final.trials[candidate], self.study.final.rows
+        if rows.trained:
+            return Uncertainty(trial.nested, rows.samples, None)
+        residuals = trial.out_of_fold - rows.reference[rows.calibration]
+        width, luck = interval_half_width(residuals, rows.calibration_groups), self._luck(candidate)
+        return Uncertainty(luck * trial.nested, rows.samples, luck * width)
+
+    def _luck(self, candidate: Candidate) -> float:
+        """How far a leader's nested error falls short of the search's. Plain PLS was not picked."""
+        nested = self.study.final.trials[candidate].nested
+        if candidate == self.study.plain or not nested:
+            return 1.0
+        return max(1.0, self.search["rmsecv_search"] / nested)
 
     def of_model(self, candidate: Candidate) -> dict[str, bool | None]:
         """What a saved model must remember, so that its answers can warn of it."""

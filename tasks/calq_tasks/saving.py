@@ -7,9 +7,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from calq.fitted_model import Uncertainty
 from calq.model_file import SavedModel
-from calq.validation import interval_half_width
 from calq.version import __version__
 from calq_tasks.assessment import Assessment
 from calq_tasks.candidates import Candidate
@@ -49,7 +47,8 @@ def save_models(
     """`roles` has, for each model to save, its place in the job."""
     tasks = list(roles)
     saved, origin = Saved({}, {}, {}), provenance(spec)
-    finished = fan_out("saving models", [_finish_unit(*task) for task in tasks])
+    units = [_finish_unit(assessments[study], candidate) for study, candidate in tasks]
+    finished = fan_out("saving models", units)
     for (study, candidate), output in zip(tasks, finished, strict=True):
         about = origin | {"candidate": candidate.name, "role": roles[study, candidate]}
         about |= assessments[study].of_model(candidate)
@@ -61,13 +60,11 @@ def save_models(
     return saved
 
 
-def _finish_unit(study: Study, candidate: Candidate) -> Finish:
-    trial, rows = study.final.trials[candidate], study.final.rows
-    residuals = trial.out_of_fold - rows.reference[rows.calibration]
-    half_width = None if rows.trained else interval_half_width(residuals, rows.calibration_groups)
+def _finish_unit(assessment: Assessment, candidate: Candidate) -> Finish:
+    study = assessment.study
     return Finish(
         **fit_fields(study.final, candidate, 0),
-        setting=trial.fit["setting"],
-        uncertainty=Uncertainty(trial.nested, rows.samples, half_width),
+        setting=study.final.trials[candidate].fit["setting"],
+        uncertainty=assessment.uncertainty(candidate),
         detailed=candidate == study.best,
     )

@@ -46,6 +46,7 @@ def _of_target(
         yield "screening", map(_scalars, target["screening"])
     if kind in ("calibration", "classification"):
         yield "predictions", _predictions(details)
+        yield "split_predictions", _split_predictions(details)
         yield "suspects", _suspects(target)
         yield "misclassified", _of_each(target, "misclassified")
         yield "repeats", _of_each(target, "repeats") if result["spec"]["repeats"] > 1 else []
@@ -95,10 +96,22 @@ def _of_each(target: Entry, key: str) -> Iterator[Entry]:
         yield from ({"candidate": entry["name"]} | row for row in entry.get(key, ()))
 
 
+def _labelled(values: list[float], classes: list[str]) -> list:
+    return [None if code < 0 else classes[int(code)] for code in values] if classes else values
+
+
+def _split_predictions(details: Entry) -> Iterator[Entry]:
+    for repeat, split in enumerate(details["splits"], start=1):
+        answers = (_labelled(split[key], details["classes"]) for key in ("reference", "predicted"))
+        for row in zip(split["samples"], *answers, strict=True):
+            yield {"repeat": repeat} | dict(
+                zip(("sample", "reference", "predicted"), row, strict=True)
+            )
+
+
 def _predictions(details: Entry) -> Iterator[Entry]:
     def shown(key: str) -> list:
-        names, values = details["classes"], details[key].tolist()
-        return [None if code < 0 else names[int(code)] for code in values] if names else values
+        return _labelled(details[key].tolist(), details["classes"])
 
     outliers = (details["t2"] > details["t2_limit"]) | (details["q"] > details["q_limit"])
     if limits := details["value_limits"]:

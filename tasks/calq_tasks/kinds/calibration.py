@@ -22,6 +22,7 @@ from calq_tasks.units import FanOut, Inputs, Output
 
 SAVED_OF_A_SWEEP, SAVED_OF_AUTO = 50, 3
 _MOST_SUSPECTS = 200
+_MOST_SPLIT_ROWS = 100_000
 _SUSPECT_DEVIATIONS = 3.5
 
 
@@ -38,6 +39,7 @@ def run(spec: JobSpec, inputs: Inputs, fan_out: FanOut) -> Findings:
     targets, details = {}, {}
     for name, study in zip(spec.targets, searched, strict=True):
         details[name] = row_details(study, saved.details[study])
+        details[name]["splits"] = _split_details(assessments[study]) if spec.repeats > 1 else []
         targets[name] = _target_entry(assessments[study], saved, details[name])
     return Findings(targets, details, searched[0].final.rows.axis.values.tolist(), saved.files)
 
@@ -119,6 +121,20 @@ def row_details(study: Study, finished: Output) -> Output:
         "classes": list(rows.classes),
         "trained": rows.trained,
     }
+
+
+def _split_details(assessment: Assessment) -> list[Output]:
+    """The test rows behind the figures of repeated splits, by each split's own winner."""
+    study = assessment.study
+    listed = max(1, _MOST_SPLIT_ROWS // len(study.final.rows.numbers))
+    return [
+        {
+            "samples": [study.dataset.samples[row] for row in trial.rows.numbers[trial.rows.test]],
+            "reference": trial.rows.reference[trial.rows.test].tolist(),
+            "predicted": trial.fit["predicted"].tolist(),
+        }
+        for trial in assessment.winners[:listed]
+    ]
 
 
 def _suspects(details: Output, among: Mask) -> list[dict[str, Any]]:

@@ -160,9 +160,12 @@ def test_repeats_report_every_split_and_save_a_model_of_all_rows():
     assert len(set(errors)) == 4
     expected = {"mean": np.mean(errors), "sd": np.std(errors, ddof=1), "worst": max(errors)}
     assert found["best"]["spread"]["rmsep"] == pytest.approx(expected)
+    listed = list(csv.DictReader(StringIO(done.artifacts["split_predictions.csv"].decode())))
     for split, row in enumerate(found["search"]["repeats"]):
         own = min(found["candidates"], key=lambda c: c["repeats"][split]["rmsecv_nested"])
         assert (row["winner"], row["rmsep"]) == (own["name"], own["repeats"][split]["rmsep"])
+        tested = [(r["predicted"], r["reference"]) for r in listed if int(r["repeat"]) == split + 1]
+        assert rmse(*np.array(tested, float).T) == pytest.approx(row["rmsep"])
     assert SavedModel.from_bytes(done.models[found["best"]["model_id"]]).uncertainty.samples == 60
 
 
@@ -241,3 +244,20 @@ def test_a_selection_that_went_wrong_on_all_rows_does_not_win(shared):
     luckiest = min(found["candidates"], key=lambda candidate: candidate["rmsecv_nested"])
     assert luckiest["rmsecv"] > 2 * luckiest["rmsecv_nested"]
     assert found["best"]["rmsep"] < luckiest["rmsep"] / 2
+
+
+def test_a_winners_interval_grows_by_the_luck_of_its_choice():
+    chains = [[{"method": "savitzky_golay", "window": {"sweep": [5, 7, 9, 11, 13]}}, "snv"]]
+    noisy = mixtures(60, 100, noise=0.1)
+    done = finished(noisy, targets=["c1"], split="none", preprocessing=chains)
+    found = done.result["targets"]["c1"]
+    luck = found["search"]["rmsecv_search"] / found["best"]["rmsecv_nested"]
+    rows = csv.DictReader(StringIO(done.artifacts["predictions.csv"].decode()))
+    residuals = sorted(abs(float(r["out_of_fold"]) - float(r["reference"])) for r in rows)
+    best, plain = (
+        SavedModel.from_bytes(done.models[found[role]["model_id"]]).uncertainty
+        for role in ("best", "baseline")
+    )
+    assert luck > 1.01
+    assert best.half_width == pytest.approx(luck * residuals[57])
+    assert plain.error == found["baseline"]["rmsecv_nested"]
