@@ -9,11 +9,11 @@ import numpy as np
 from calq.arrays import Floats, Ints, Mask, first_seen_codes, mean_by_group
 from calq.dataset import Dataset, name_key
 from calq.errors import InputError, RowError, listing
-from calq.figures import ClassFigures, confusion_counts
+from calq.figures import ClassFigures, confusion_counts, rmse
 from calq.models.model import NO_CLASS
-from calq.regridding import regrid
+from calq.regridding import as_if_regridded, regrid
 from calq.streams import Purpose, Streams
-from calq.validation import validate
+from calq.validation import validate, widened
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,13 +39,23 @@ class Predictions:
     q: Floats
     interpolated: bool
 
+    @cached_property
+    def half_width(self) -> float:
+        """The model's own, and what this grid would change in the values of its examples."""
+        model, width = self.model, self.model.uncertainty.half_width
+        if width is None or not self.interpolated:
+            return width or 0.0
+        examples = as_if_regridded(model.examples, model.chain.axis, self.dataset.axis)
+        changes = model.apply(examples)[0] - model.answers[0]
+        return widened(width, rmse(changes), len(changes))
+
     @property
     def low(self) -> Floats:
-        return self.value - (self.model.uncertainty.half_width or 0)
+        return self.value - self.half_width
 
     @property
     def high(self) -> Floats:
-        return self.value + (self.model.uncertainty.half_width or 0)
+        return self.value + self.half_width
 
     @property
     def label(self) -> list[str | None]:
@@ -129,6 +139,8 @@ class Predictions:
                 f"The spectra were interpolated from their {self.dataset.points} points "
                 f"onto the model's {len(self.model.axis)}."
             )
+        if (own := self.model.uncertainty.half_width) and self.half_width > 1.1 * own:
+            notes.append(f"That widens the intervals from ± {own:.3g} to ± {self.half_width:.3g}.")
         if flagged := int(self.outlier.sum()):
             notes.append(
                 f"Unlike the calibration's spectra: {flagged} of {len(self)}. "
@@ -179,9 +191,9 @@ class Predictions:
     def _records(
         self, samples: list[str], values: Floats, more: dict[str, list]
     ) -> list[dict[str, Any]]:
-        width = self.model.uncertainty.half_width
+        width = self.half_width
         columns: dict[str, list] = {"sample": samples}
-        if width is None:
+        if self.model.classes:
             columns["label"] = self._labels(values)
         else:
             columns["value"] = values.tolist()

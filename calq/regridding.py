@@ -1,5 +1,7 @@
 """Spectra from another instrument setting, brought onto the points that a model uses."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from calq.arrays import Floats
@@ -18,8 +20,6 @@ def regrid(spectra: Floats, axis: Floats, wanted: Floats) -> tuple[Floats, bool]
     if np.all(np.abs(axis[above] - wanted) <= tolerance):
         return spectra.take(above, axis=1), False
 
-    from scipy.interpolate import make_interp_spline
-
     bands = Axis.whole(axis).bands
     inside = [
         (wanted >= axis[b][0] - tolerance) & (wanted <= axis[b][-1] + tolerance) for b in bands
@@ -32,8 +32,26 @@ def regrid(spectra: Floats, axis: Floats, wanted: Floats) -> tuple[Floats, bool]
         )
     regridded = np.empty((len(spectra), len(wanted)))
     for band, points in zip(bands, inside, strict=True):
-        # Cubic, since straight lines flatten peaks and derivatives magnify their corners.
-        degree = min(3, len(axis[band]) - 1)
-        spline = make_interp_spline(axis[band], spectra[:, band], k=degree, axis=1)
-        regridded[:, points] = spline(wanted[points])
+        regridded[:, points] = _interpolated(spectra[:, band], axis[band], wanted[points])
     return regridded, True
+
+
+def as_if_regridded(spectra: Floats, axis: Axis, other: Floats) -> Floats:
+    """What would be left of spectra along `axis` had they been measured at the `other` points."""
+    left = np.empty_like(spectra)
+    for band in axis.bands:
+        own, values = axis.values[band], spectra[:, band]
+        # Nothing is known beyond a band, so its ends stand in for the points that lie there.
+        margin = _SAME_POINT * np.diff(own).min(initial=np.inf)
+        inner = other[(other > own[0] + margin) & (other < own[-1] - margin)]
+        for start, end in pairwise([own, np.union1d(inner, own[[0, -1]]), own]):
+            values = _interpolated(values, start, end)
+        left[:, band] = values
+    return left
+
+
+def _interpolated(spectra: Floats, axis: Floats, wanted: Floats) -> Floats:
+    """Cubic, since straight lines flatten peaks and derivatives magnify their corners."""
+    from scipy.interpolate import make_interp_spline
+
+    return make_interp_spline(axis, spectra, k=min(3, len(axis) - 1), axis=1)(wanted)

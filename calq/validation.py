@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import betaincinv, chdtri, fdtrc, stdtr
+from scipy.special import betaincinv, chdtri, fdtrc, stdtr, stdtrit
 
 from calq.arrays import Floats, Ints, first_seen_codes, sum_by_group
 from calq.figures import RegressionFigures
@@ -32,6 +32,11 @@ def interval_half_width(residuals: Floats, groups: Ints) -> float:
     ranks = np.cumsum(rows / len(replicates) / replicates[groups[order]])
     position = np.searchsorted(ranks, (1 - LEVEL) * (rows + 1) - 1e-6)
     return float(abs(residuals[order[min(int(position), rows - 1)]]))
+
+
+def widened(half_width: float, error: float, freedom: int) -> float:
+    """An interval with a further, independent error, of which only a few cases were seen."""
+    return float(np.hypot(half_width, stdtrit(freedom, 1 - LEVEL / 2) * error))
 
 
 def validate(

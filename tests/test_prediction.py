@@ -130,3 +130,16 @@ def test_figures_on_the_models_own_data_are_called_no_test(model):
     own, new = (model.predict(mixtures(200, 200, seed=seed)).notes() for seed in (0, 1))
     assert "made from this dataset" in own[-1]
     assert "made from this dataset" not in "".join(new)
+
+
+def test_intervals_widen_by_what_a_coarser_grid_costs():
+    data, new = (mixtures(100, 141, scatter=0, noise=1e-5, seed=seed) for seed in (0, 1))
+    exact = best_model(
+        data, "c1", models=["pls"], region=[[1100, 1700], [1900, 1900], [2000, 2500]]
+    )
+    reference = new.columns["c1"].numbers
+    coarse = exact.predict(new.spectra[:, ::5], new.axis[::5])
+    errors = np.abs(coarse.value - reference)
+    assert np.mean(errors <= exact.uncertainty.half_width) < 0.5
+    assert np.mean(errors <= coarse.high - coarse.value) > 0.8
+    assert "widens the intervals" in coarse.notes()[1]

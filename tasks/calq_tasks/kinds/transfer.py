@@ -4,7 +4,6 @@ from dataclasses import replace
 from math import hypot
 
 import numpy as np
-from scipy.special import stdtrit
 
 from calq.arrays import Floats, mean_by_group
 from calq.dataset import Dataset
@@ -13,7 +12,7 @@ from calq.model_file import SavedModel
 from calq.regridding import regrid
 from calq.transfer import FEWEST_SAMPLES, fit_transfer
 from calq.transfer.slope_bias import NOT_FOR_CLASSES
-from calq.validation import LEVEL
+from calq.validation import widened
 from calq_tasks import verdicts
 from calq_tasks.finished import Findings
 from calq_tasks.rows import among, chosen_rows
@@ -84,14 +83,14 @@ class FitTransfer(Unit):
         moved = replace(model, transfers=(transfer, *model.transfers)).with_examples(target[:3])
         if (half_width := model.uncertainty.half_width) is not None:
             # What the transfer gets wrong on held-out pairs adds to the model's own error.
-            # Few pairs show it only roughly, and choosing among the methods uses one up.
-            added, t = transfer.expected_error, stdtrit(len(samples) - 2, 1 - LEVEL / 2)
-            widened = replace(
+            # Fitting the transfer, and choosing it, each use up a degree of freedom.
+            added = transfer.expected_error
+            uncertainty = replace(
                 model.uncertainty,
                 error=hypot(model.uncertainty.error, added),
-                half_width=hypot(half_width, t * added),
+                half_width=widened(half_width, added, len(samples) - 2),
             )
-            moved = replace(moved, uncertainty=widened)
+            moved = replace(moved, uncertainty=uncertainty)
         return {
             "model": moved.to_document(),
             "error": transfer.expected_error,
