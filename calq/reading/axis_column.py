@@ -108,7 +108,9 @@ def _candidate(head: Head, column: int) -> AxisColumn | None:
     rows = [row for row in head.table if row.number != head.header and row.filled > 1]
     split = [labels.split_label(row[column]) or (None, "") for row in rows]
     # A reference such as "B12" above plain wavelengths is none of them.
-    usual = mode([one for one, _ in split if one and _may_be_points(one)][::-1] or [labels.PLAIN])
+    usual = mode(
+        [one for one, _ in split if one and labels.may_be_points(one)][::-1] or [labels.PLAIN]
+    )
     numbers = [number if pattern == usual else "" for pattern, number in split]
 
     def starts_data(index: int) -> bool:
@@ -130,10 +132,6 @@ def _candidate(head: Head, column: int) -> AxisColumn | None:
     prefix = letters(label[0][0]) if label else ""
     labelled = labels.has_unit(first[column]) or (len(prefix) > 1 and names_axis(prefix))
     return AxisColumn(column, first, values, titles, labelled)
-
-
-def _may_be_points(pattern: labels.Pattern) -> bool:
-    return pattern == labels.PLAIN or labels.names_points(pattern)
 
 
 def _is_numbered_header(head: Head, rows: list[Row], column: int) -> bool:

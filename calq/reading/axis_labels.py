@@ -19,6 +19,8 @@ _UNIT = re.compile(
 _LABEL = re.compile(r"(.*?)([0-9]+(?:[.,][0-9]+)*(?:[eE][+-][0-9]+)?)(\D*)")
 # 908.1 as a name that is safe in MATLAB, R or a database: x908_1, wl_908p1.
 _SAFE_NAME = re.compile(r"(\D+)((?<=[xX])[0-9]+|[0-9]{3,})[_p]([0-9]+)")
+_OFFSET = re.compile(r"(\D+)([0-9]+) \+ ([0-9]+)")  # SCiO's "spectrum_3 + 740".
+_NUMBERED_NAME = re.compile(r"([^\W\d]\D*?[0-9]{1,2})[._]([0-9]+)((?:\.[0-9]+)?\D*)")
 _PREFIXES = {"v", "w", "var", "ch", "b", "nir", "mir", "ir", "spc", "spec", "abs", "a", "r"}
 _LARGEST = 60_000
 _MOST_STRAYS = 5
@@ -35,6 +37,8 @@ def split_label(cell: str) -> tuple[Pattern, str] | None:
     bare = _UNIT.sub("", cell)
     if is_number(bare):
         return PLAIN, bare
+    if offset := _OFFSET.fullmatch(bare):
+        return (offset[1].casefold(), ""), str(int(offset[2]) + int(offset[3]))
     if (match := _SAFE_NAME.fullmatch(bare)) and names_points((match[1], "")):
         return (match[1].casefold(), ""), f"{match[2]}.{match[3]}"
     match = _LABEL.fullmatch(bare)
@@ -45,6 +49,20 @@ def split_label(cell: str) -> tuple[Pattern, str] | None:
     return None
 
 
+def split_labels(cells: Sequence[str]) -> list[tuple[Pattern, str] | None]:
+    """Only its neighbours show that S1.1100 is 1100 of the matrix S1, and X1.100 is 1.1 µm."""
+    found = [_NUMBERED_NAME.fullmatch(cell) if len(cell) <= 80 else None for cell in cells]
+    named = [match for match in found if match]
+    wavelengths = [match for match in named if match[2][0] != "0" and 3 <= len(match[2]) <= 5]
+    microns = all(len(match[2]) == 3 and names_points((match[1][:-1], "")) for match in wavelengths)
+    if microns or len(wavelengths) < max(3, 0.97 * len(named)):
+        return list(map(split_label, cells))
+    return [
+        split_label(f"{match[1]}: {match[2]}{match[3]}" if match else cell)
+        for cell, match in zip(cells, found, strict=True)
+    ]
+
+
 def has_unit(cell: str) -> bool:
     return len(cell) <= 80 and bool(_UNIT.search(cell))
 
@@ -52,6 +70,10 @@ def has_unit(cell: str) -> bool:
 def names_points(pattern: Pattern) -> bool:
     """Whether labels with this text around their numbers are usual for a spectrum's points."""
     return letters(pattern[0]) in _PREFIXES or names_axis(pattern[0])
+
+
+def may_be_points(pattern: Pattern) -> bool:
+    return pattern == PLAIN or names_points(pattern)
 
 
 def names_samples(pattern: Pattern) -> bool:
@@ -74,7 +96,7 @@ class Run:
 
 def find_runs(cells: Sequence[str], decimal: Decimal) -> list[Run]:
     """Longest first."""
-    labels = [(column, split_label(cell)) for column, cell in enumerate(cells) if cell]
+    labels = [(column, label) for column, label in enumerate(split_labels(cells)) if cells[column]]
     runs = []
     for pattern, members in groupby(labels, lambda item: item[1] and item[1][0]):
         found = {column: label[1] for column, label in members if label}
@@ -125,7 +147,7 @@ def axis_values(cells: Sequence[str], decimal: Decimal, place: Callable[[int], s
     """Each label's exact number; NaN for a cell that is no label, or is unlike the others."""
     if (plain := plain_numbers(cells, decimal)) is not None:
         return plain
-    split = [split_label(cell) or (None, "") for cell in cells]
+    split = [label or (None, "") for label in split_labels(cells)]
     usual = mode([pattern for pattern, _ in split if pattern] or [PLAIN])
     numbers = [number if pattern == usual else "" for pattern, number in split]
     try:
@@ -162,6 +184,14 @@ def regular(values: Floats, tolerance: float = 0.35) -> bool:
 def physical(values: Floats) -> bool:
     """In the range of wavelengths in nm and of wavenumbers."""
     return bool(values.max() >= 180 and values.max() <= _LARGEST and not counts(values))
+
+
+def same_axis(axis: Floats, first: Floats) -> bool:
+    """They differ by rounding at most, and not by another calibration."""
+    return len(axis) == len(first) and bool(
+        (axis == first).all()
+        or (len(axis) > 1 and (np.abs(axis - first) <= 0.02 * np.abs(np.gradient(first))).all())
+    )
 
 
 def reciprocal(first: Floats, second: Floats) -> bool:

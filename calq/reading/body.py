@@ -38,19 +38,22 @@ def read_body(
     values = bytearray()  # It grows in place, where a list of arrays would be copied to join it.
     rows: list[int] = []
     skipped: list[int] = []
-    outside: list[list[str]] = []
+    outside: list[str] = []  # Row after row: a list for each would double the memory.
     batch: list[Cut] = []
     header = (list(names[: span.start]), list(names[span.stop :]))
     needed = max((index + 1 for index, name in enumerate(names) if name), default=0)
     needed = max(needed, span.stop) if span else 0
     others = [*range(span.start), *range(span.stop, width)]
 
+    # Empty rows count too, so that too long a table is refused before it is read.
+    length = sheet.length - first + 1
+    limits.within(length, limits.ROWS, "rows", sheet.name)
+    limits.within(length * len(span), limits.VALUES, "values", sheet.name)
+    limits.within(length * len(others), limits.REFERENCE_CELLS, "other cells", sheet.name)
+
     def flush() -> None:
-        limits.within(len(rows), limits.ROWS, "rows", sheet.name)
-        limits.within(len(rows) * len(span), limits.VALUES, "values", sheet.name)
-        limits.within(len(rows) * len(others), limits.REFERENCE_CELLS, "other cells", sheet.name)
         if batch and span:
-            large = len(rows) * len(span) > _LARGE
+            large = length * len(span) > _LARGE
             values.extend(parse_spectra(batch, sheet, span, names, large).data.cast("B"))
         batch.clear()
 
@@ -70,34 +73,32 @@ def read_body(
             _check_width(cut, sheet, span, needed, width)
         rows.append(cut.number)
         cells = cut.before + cut.after
-        outside.append(cells + [""] * (len(others) - len(cells)))
+        outside += (cells + [""] * (len(others) - len(cells)))[: len(others)]
         batch.append(cut)
         if len(batch) * width >= _BATCH_VALUES:
             flush()
     flush()
 
-    count = _rows_before_totals(outside)
+    columns = {column: outside[at :: len(others)] for at, column in enumerate(others)}
+    count = _rows_before_totals(list(columns.values()), len(rows))
     numbers = np.frombuffer(values).reshape(len(rows), len(span))[:count]
-    columns = {column: [row[at] for row in outside[:count]] for at, column in enumerate(others)}
+    for cells in columns.values():
+        del cells[count:]
     return Body(numbers, rows[:count], columns, skipped + rows[count:])
 
 
-def _rows_before_totals(outside: list[list[str]]) -> int:
+def _rows_before_totals(columns: list[list[str]], rows: int) -> int:
     def title(row: int) -> str:
-        return next(filter(None, outside[row]), "")
+        return next((cells[row] for cells in columns if cells[row]), "")
 
-    count = len(outside)
+    count = rows
     while count and names_summary(title(count - 1)):
         count -= 1
-    if count in (0, len(outside)):
-        return len(outside)
+    if count in (0, rows):
+        return rows
     # A word that other rows have too, such as the grade "average", is a class.
-    titles = Counter(map(title, range(len(outside))))
-    return (
-        count
-        if all(titles[title(row)] == 1 for row in range(count, len(outside)))
-        else len(outside)
-    )
+    titles = Counter(map(title, range(rows)))
+    return count if all(titles[title(row)] == 1 for row in range(count, rows)) else rows
 
 
 def _until_settings(

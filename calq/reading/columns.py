@@ -15,7 +15,8 @@ _NO_NUMBER = re.compile(
 )
 _WITH_UNIT = re.compile(r"(.*\d) ?(%|°\w*|pp[mb]|[mµμk]?g/(?:k?g|100 ?g|m?[lL]))")
 _CODE = re.compile(r"0\d+|\d{16,}", re.ASCII)
-_SENTINELS = (-999, -9999, -99999)
+SENTINELS = (-999, -9999, -99999)
+HUGE_SENTINEL = -1e20  # Unscrambler writes -9.973E+23 for a missing value, and USGS -1.23E+34.
 
 
 def is_missing_number(cell: str) -> bool:
@@ -45,7 +46,7 @@ def tidy(
 
     numbers = read_numbers([bare.get(cell, cell) for cell in cells], decimal, place)
     absent = np.isin(numbers, list(values))
-    marked = np.isin(numbers, _SENTINELS) & ~absent
+    marked = (np.isin(numbers, SENTINELS) | (numbers < HUGE_SENTINEL)) & ~absent
     if marked.any() and not (numbers[~marked & ~absent] < -100).any():
         notes.append(f'In "{name}", {numbers[marked][0]:g} was read as a missing value.')
         absent |= marked
@@ -71,6 +72,8 @@ def _without_unit(cells: set[str]) -> dict[str, str]:
 
 
 def _classes(name: str, cells: Sequence[str], notes: list[str]) -> list[str]:
+    if not all(map(str.isascii, cells)):
+        cells = [normalize("NFC", cell).replace("\xa0", " ") for cell in cells]
     counts = Counter(cells)
     absent = _NO_CLASS | {""}
     if "+" in counts:
@@ -83,7 +86,8 @@ def _classes(name: str, cells: Sequence[str], notes: list[str]) -> list[str]:
         if cell not in absent:
             # In short codes, such as the genotypes Aa and aa, letter case carries meaning.
             word = len(cell) > 4 or (len(cell) == 4 and (cell[1:].islower() or cell.isupper()))
-            key = normalize("NFKC", cell).casefold().removesuffix(".") if word else cell
+            key = normalize("NFKC", cell)
+            key = key.casefold().removesuffix(".") if word else key
             meant[cell] = usual.setdefault(key, cell)
     if respelled := next((cell for cell in counts if meant[cell] not in (cell, "")), None):
         notes.append(

@@ -8,10 +8,11 @@ from typing import Any
 from calq.dataset import name_key
 from calq.errors import InputError, listing
 from calq.reading.files import File
-from calq.reading.in_columns import read_columns
+from calq.reading.in_columns import read_bare_spectrum, read_columns
 from calq.reading.in_rows import read_rows
 from calq.reading.jcamp import read_jcamp
 from calq.reading.layout import Layout
+from calq.reading.long_table import find_long_table, read_long_table
 from calq.reading.matlab import read_matlab
 from calq.reading.omnic import read_omnic
 from calq.reading.options import ReadOptions
@@ -55,6 +56,8 @@ def read_file(file: File, options: ReadOptions, sandbox: Sandbox) -> list[Part]:
         return read_jcamp(name, stream.read(), options.signal)
 
     sheet = TextSheet(name, stream, options)
+    if not options.model_fields_set and (bare := read_bare_spectrum(sheet)):
+        return [bare]
     if not sheet.head:
         raise InputError(f"{name} is empty. Export it again.")
     part = read_sheet(sheet, options, holds_references)
@@ -70,6 +73,8 @@ def read_sheet(sheet: Sheet, options: ReadOptions, holds_references: bool = Fals
     if not sheet.head:
         return Records(sheet.name, [])
     unaided = Layout(sheet, None, None)
+    if long := _as_long_table(unaided, options, holds_references):
+        return long
     stated = options.layout or options.spectra or options.header is not None
     if holds_references or (not stated and unaided.way is None) or (stated and unaided.keyed_table):
         return read_references(unaided, options)
@@ -85,6 +90,8 @@ def read_frame(
     """The first row is known to hold the names, so rows are counted from the one below it."""
     sheet = ArraySheet(name, grid["numbers"], _texts(grid), first_row=0)
     layout = Layout(sheet, None, options.layout, named=True)
+    if long := _as_long_table(layout, options, holds_references):
+        return long
     if (
         holds_references
         or (layout.way is None and not options.spectra)
@@ -96,6 +103,13 @@ def read_frame(
 
 def records_of(part: Part) -> Records:
     return part.records if isinstance(part, Spectra) else part
+
+
+def _as_long_table(layout: Layout, options: ReadOptions, holds_references: bool) -> Spectra | None:
+    if holds_references or options.layout or options.spectra:
+        return None
+    table = find_long_table(layout, options.signal)
+    return read_long_table(layout.sheet, table, options) if table else None
 
 
 def _read_workbook(

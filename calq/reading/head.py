@@ -24,7 +24,9 @@ class Head:
         self.sheet = sheet
         self.headless = header == 0
         self.header = sheet.head[0].number if named else header or None
-        self.rows = [_uncommented(row) for row in sheet.head if row.number >= (header or 0)]
+        self.rows = [
+            _uncommented(row, sheet.separator) for row in sheet.head if row.number >= (header or 0)
+        ]
         if header and not (self.rows and self.rows[0].number == header):
             raise InputError(
                 f'{sheet.place(header)} is empty. Set the option "header" to the row of names.',
@@ -55,9 +57,11 @@ class Head:
         return rough_numbers(cells, self.sheet.decimal).reshape(-1, len(columns))
 
 
-def _uncommented(row: Row) -> Row:
+def _uncommented(row: Row, separator: str | None) -> Row:
     """NumPy and many instruments write the header as a comment."""
     opening = row[0]
+    if opening == "#" and separator == " ":
+        return Row(row.number, row.cells[1:] or [opening])
     if opening.startswith("# ") and row.filled > 1:
         return Row(row.number, [opening[2:].strip(), *row.cells[1:]])
     return row

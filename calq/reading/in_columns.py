@@ -8,7 +8,7 @@ from calq.arrays import Floats
 from calq.errors import InputError
 from calq.reading import axis_labels as labels
 from calq.reading import limits, vocabulary
-from calq.reading.axis_column import differs_from_spectra
+from calq.reading.axis_column import AxisColumn, differs_from_spectra
 from calq.reading.body import Body
 from calq.reading.head import numeric_share
 from calq.reading.layout import Layout
@@ -19,8 +19,8 @@ from calq.reading.records import make_records
 from calq.reading.sample_ids import Named
 from calq.reading.sheet import Row, Sheet
 from calq.reading.signals import choose_signal, is_axis_again
+from calq.reading.soundness import check_complete, continuous_points, without_non_samples
 from calq.reading.tables import (
-    check_complete,
     lacks_corner,
     may_be_broken_label,
     read_table_body,
@@ -33,6 +33,7 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     first, x = layout.first_numbers, None
     if found and differs_from_spectra(layout, found):
         first, x = found.first, found.column
+        _check_no_blank_start(layout, found)
     _check_decimal_commas(layout, first)
     headers = _names_rows(layout, first, x)
     title = headers[-1] if headers else Row(0, [])
@@ -65,6 +66,8 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     check_complete(
         values, lambda row, at: sheet.place(body.rows[at], title[kept[row]] or kept[row])
     )
+    if x is not None and not options.spectra:
+        _check_ends(sheet, body.rows, values, axis, span)
     corners = [row[x] for row in headers if x is not None]
     keyed = any(vocabulary.id_rank(corner) in (0, 1, 2) for corner in corners)
     picked = (
@@ -84,7 +87,24 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     records.notes[:0] = notes
     if records.id_column == "first column":
         records.id_column = "header"
-    return Spectra(values, axis, records, "one spectrum in each column")
+    part = Spectra(values, axis, records, "one spectrum in each column")
+    return part if options.ids else without_non_samples(part)
+
+
+def read_bare_spectrum(sheet: Sheet) -> Spectra | None:
+    """A short cut for the commonest file of a folder: an even axis and its values, and no more."""
+    numbers = sheet.only_numbers(1, ".") if sheet.length >= 100 else None
+    if numbers is None or numbers.shape[1] != 2 or len(numbers) < 100:
+        return None
+    axis, values = numbers.T.copy()
+    steps = np.diff(axis)
+    even = np.abs(steps / steps[0] - 1).max() < 0.5
+    # Steps of one may be the numbers of samples, and whole values the halves of "0,123".
+    if not (even and abs(steps[0]) != 1 and axis.min() >= 180 and (values[:20] % 1).any()):
+        return None
+    check_complete(values[None], lambda _, point: sheet.place(point + 1, 1))
+    records = Records(sheet.name, [sheet.name])
+    return Spectra(values[None], axis, records, "one spectrum in each file", None, [""])
 
 
 def _span(
@@ -108,12 +128,23 @@ def _span(
     return range(start, stop)
 
 
+def _check_no_blank_start(layout: Layout, found: AxisColumn) -> None:
+    """In a lone spectrum, a first point that has lost its value would pass for a title."""
+    above = [row for row in layout.rows if row.number == found.first.number - 1 and row.filled == 1]
+    if above and layout.width == 2 and layout.sheet.separator != " " and above[0].cells[1:]:
+        before, (first, second) = layout.numbers(above[0], [found.column])[0], found.values[:2]
+        if abs(2 * first - second - before) < abs(second - first) / 2:
+            place = layout.sheet.place(above[0].number)
+            raise InputError(f"{place}: the value is missing. Fill in the cell or remove the row.")
+
+
 def _read_points(
     sheet: Sheet, first: Row, x: int | None, title: Row, span: range, notes: list[str]
 ) -> tuple[Body, Floats]:
     """The table's body, and the axis."""
+    limits.within(sheet.length - first.number + 1, limits.POINTS, "rows of points", sheet.name)
     # An instrument's export is mostly this simple, and a folder holds thousands of them.
-    plain = sheet.only_numbers(first.number)
+    plain = sheet.only_numbers(first.number, sheet.decimal.mark)
     if plain is not None and x is not None and plain.shape[1] == span.stop > x:
         rows = list(range(first.number, first.number + len(plain)))
         return Body(plain[:, span.start :], rows, {}), plain[:, x].copy()
@@ -154,6 +185,17 @@ def _take_strays(
     return axis[start:stop], rows
 
 
+def _check_ends(sheet: Sheet, rows: list[int], values: Floats, axis: Floats, span: range) -> None:
+    kept = continuous_points(values, axis)
+    if len(kept) < len(rows):
+        raise InputError(
+            f"{sheet.place(rows[0 if kept.start else -1])} does not continue the spectra, and may "
+            "be a reference. Put it above the wavelengths under a name in words, or set the "
+            f'option "spectra" to {span[0] + 1}:{span[-1] + 1} to keep it as a point.',
+            "spectra",
+        )
+
+
 def _names_rows(layout: Layout, first: Row, x: int | None) -> list[Row]:
     """The header's rows, less any of units, lined up with the data."""
     headers = _header_rows(layout, first, x)
@@ -181,7 +223,10 @@ def _header_rows(layout: Layout, first: Row, x: int | None) -> list[Row]:
         fits = row.extent <= max(len(first.cells), layout.width) and row.extent > start
         apart = bool(rows) and rows[-1].number - row.number > 1 and first.filled <= 3
         reaches = row.extent >= first.extent - 1 or row.filled > 2
-        if fills and fits and not apart and (reaches or (rows and first.filled > 4)):
+        # References that few samples have, or names that each stand above several columns.
+        sparse = first.filled > 4 and 2 * row.extent > first.extent and row.filled > 2
+        sparse = sparse and (not rows or rows[-1].number == row.number + 1) and start == 1
+        if (fills or sparse) and fits and not apart and (reaches or (rows and first.filled > 4)):
             rows.append(row)
         elif rows and row.filled == 1 and row.number + 1 == rows[-1].number and first.filled > 4:
             continue

@@ -15,14 +15,14 @@ from calq.reading.parts import Spectra, quoted
 from calq.reading.records import make_records
 from calq.reading.sheet import Row, Sheet, spread
 from calq.reading.signals import are_signals
+from calq.reading.soundness import check_complete, check_ends, without_non_samples
 from calq.reading.tables import (
-    check_complete,
-    check_edges,
     column_names,
     may_be_broken_label,
     read_table_body,
     stated_span,
 )
+from calq.reading.vocabulary import names_axis, names_signal, quantity
 
 _SET_SPECTRA = 'set the option "spectra" to the first and last column of the spectra, as in'
 
@@ -53,8 +53,6 @@ def read_rows(layout: Layout, options: ReadOptions) -> Spectra:
     check_complete(values, lambda row, point: f"{places[row]}, column {axis[point]:g}")
     if labels.counts(axis):
         notes.append(f"{sheet.name} gives no wavelengths, so its points are numbered.")
-        if not options.spectra:
-            check_edges(values, span, sheet.name)
     elif options.spectra:
         # Wavelengths that were left out are not references.
         for run in runs[:1] + [run for run in runs if _is_spectra(run)]:
@@ -62,8 +60,12 @@ def read_rows(layout: Layout, options: ReadOptions) -> Spectra:
                 body.cells.pop(column, None)
     if header and not options.spectra:
         _check_neighbours(sheet, title, span, body)
+    if not options.spectra:
+        check_ends(body.numbers, span, sheet.name, None if labels.counts(axis) else axis)
 
     columns = [(names[at] if at < len(names) else "", cells) for at, cells in body.cells.items()]
+    if span.start == 1 and names_axis(title[0]) and len(title[0]) > 1:
+        columns[0] = ("", columns[0][1])  # The corner names the header row, not the ids below it.
     records = make_records(sheet.name, places, columns, sheet.decimal, options)
     records.notes[:0] = notes
     if not options.ids and are_signals(records.ids or []):
@@ -72,7 +74,10 @@ def read_rows(layout: Layout, options: ReadOptions) -> Spectra:
             'the row of the result, or set the option "ids" to none to read each as a sample.',
             "ids",
         )
-    return Spectra(values, axis, records, "one spectrum in each row")
+    part = Spectra(values, axis, records, "one spectrum in each row")
+    if records.ids and len(records) == 1 and names_signal(records.ids[0]):
+        part.quantity, records.ids, records.id_column = quantity(records.ids[0]), None, None
+    return part if options.ids else without_non_samples(part)
 
 
 def _along_axis(sheet: Sheet, title: Row, span: range, values: Floats) -> tuple[Floats, Floats]:
@@ -113,6 +118,8 @@ def _check_neighbours(sheet: Sheet, title: Row, span: range, body: Body) -> None
     settle = f"{_SET_SPECTRA} {title[span[0]]}:{title[span[-1]]}."
     for column, edge in ((span.start - 1, 0), (span.stop, -1)):
         cells = body.cells.get(column, [""])[:50]
+        if ";" in title[column]:  # A spreadsheet that saw one column has added empty ones.
+            cells = [cell.rstrip(";") for cell in cells]
         if not (may_be_broken_label(title[column]) and all(map(is_number, cells))):
             continue
         place = sheet.place(title.number, column)
@@ -164,7 +171,9 @@ def _header(layout: Layout, notes: list[str]) -> tuple[Row | None, Row]:
                 f"{layout.sheet.name} has an axis in row {found.row.number} and in row {other}; "
                 f'row {header.number} was used. The option "header" chooses between them.'
             )
-        elif any(map(is_number, inside)) or (numeric_share(row) > 0 and row.filled > 1):
+        elif any(is_number(cell.removesuffix("%")) for cell in inside) or (
+            numeric_share(row) > 0 and row.filled > 1
+        ):
             return header, row
     raise InputError(f"{layout.sheet.name} has a header but no spectra below it.")
 
@@ -211,7 +220,7 @@ def _labelled_span(runs: list[labels.Run], names: list[str], layout: Layout, hea
 def _is_spectra(run: labels.Run) -> bool:
     """Beside the axis, C4 to C24 are references, but mir600 to mir4000 are further spectra."""
     many = len(run.known) >= FEWEST_UNNAMED_POINTS
-    pointed = run.pattern == labels.PLAIN or labels.names_points(run.pattern)
+    pointed = labels.may_be_points(run.pattern)
     return many and (pointed or len(run.known) > 50 or labels.physical(run.known))
 
 

@@ -11,7 +11,7 @@ from calq.dataset import name_key
 from calq.errors import InputError, listing
 from calq.reading import limits
 from calq.reading.parts import Records, Spectra, quoted
-from calq.reading.sample_ids import REPLICATE
+from calq.reading.replicates import less_ending
 from calq.reading.stacking import stem
 from calq.reading.vocabulary import id_rank
 
@@ -86,7 +86,7 @@ def _by_key(spectra: Records, parts: list[Spectra], table: Records) -> list[int 
     if keys == [fold(cell) for cell in theirs.cells]:
         rows = list(range(len(table)))  # Replicates may then each have references of their own.
     else:
-        for key in found.keys() & set(keys):
+        for key in filter(found.__contains__, dict.fromkeys(keys)):
             _check_agreement(table, theirs, found[key])
         rows = [found[key][0] if key in found else None for key in keys]
 
@@ -177,7 +177,7 @@ def _spectra_keys(spectra: Records, parts: list[Spectra]) -> Iterator[list[_Keys
     ]
     if not by_file and len(parts) == 1:
         yield exact
-        yield [_Keys(_LESS_SUFFIX, [REPLICATE.sub("", cell) for cell in spectra.ids or []])]
+        yield [_Keys(_LESS_SUFFIX, list(map(less_ending, spectra.ids or [])))]
         return
     stems = [stem(path) for path in paths]
     shorter = [re.sub(r"\.[0-9]+$", "", name) for name in stems]
@@ -191,11 +191,7 @@ def _spectra_keys(spectra: Records, parts: list[Spectra]) -> Iterator[list[_Keys
         for keys in (_Keys("titles", titles), _Keys("folders", folders))
         if len(set(keys.cells)) > 1
     ]
-    yield [
-        _Keys(
-            "file names, less a replicate's suffix", [REPLICATE.sub("", name) for name in shorter]
-        )
-    ]
+    yield [_Keys("file names, less a replicate's suffix", list(map(less_ending, shorter)))]
 
 
 def _folds(ours: _Keys, theirs: _Keys) -> Iterator[Callable[[str], str]]:

@@ -92,7 +92,10 @@ class Layout(Head):
             for row in self.table
             if across.row.number < row.number < down.first.number
         )
-        return shaped * _weight(down.values) + down.named + down.labelled + more_names
+        long = self.sheet.length > max(100, 4 * len(across.run.known))
+        long = long and down.even and not labels.steps_by_one(down.values)
+        long = long and not (labels.may_be_points(across.run.pattern) or across.run.unit)
+        return shaped * _weight(down.values) + down.named + down.labelled + more_names + long
 
 
 def either_way(name: str) -> InputError:

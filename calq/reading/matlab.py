@@ -16,7 +16,8 @@ from calq.reading.numerals import Decimal, numeral
 from calq.reading.options import ReadOptions
 from calq.reading.parts import Part, Spectra
 from calq.reading.records import Named, make_records
-from calq.reading.tables import check_edges, stated_span
+from calq.reading.soundness import check_ends
+from calq.reading.tables import stated_span
 from calq.reading.vocabulary import names_axis
 
 
@@ -63,7 +64,7 @@ def read_matlab(name: str, variables: dict[str, Variable], options: ReadOptions)
         axis = np.arange(1.0, len(span) + 1)
         notes.append(f"{name} gives no wavelengths, so its points are numbered.")
         if not options.spectra:
-            check_edges(matrix, span, name)
+            check_ends(matrix, span, name)
 
     columns = _described(chosen)
     inside = [at for at in range(width) if at not in span]

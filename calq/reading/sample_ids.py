@@ -1,24 +1,23 @@
-"""Which column holds the sample ids, and which ids are replicates of one sample."""
+"""Which column holds the sample ids."""
 
 import re
 
+from calq.errors import InputError
 from calq.reading.numerals import is_number
-from calq.reading.parts import Records, quoted
 from calq.reading.vocabulary import id_rank, names_label
 
 Named = tuple[str, list[str]]
 SEARCHED = 40  # The columns among which ids are looked for.
 INDEX_NAME = re.compile(r"|Unnamed: ?0(\.\d+)?|X|X\.?1|0|\.\.\.1|index|level_0|#|row", re.I)
 WHOLE = re.compile(r"[0-9]+([.,]0+)?")
-REPLICATE = re.compile(r"([ _-]{1,3}(rep|r|scan)?[ _-]?[0-9]{1,3}|[ _-][a-z]| ?\([0-9]+\))$", re.I)
 _DATE = re.compile(
     r"\d{1,4}[-/.](\d{1,2}|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[-/.]\d{1,4}([ T].*)?"
     r"|\d{1,2}:\d\d.*",
     re.I,
 )
 _QUANTITY = re.compile(r"[/(\[]|\b(n|ref)$", re.I)  # "Sample (g)" and "Sample N" may be measured.
-_CONDITION = re.compile("temp|humid|time", re.I)  # Logged with each scan.
 _AMOUNT = re.compile(r"[<>≤≥] ?[\d.,]+ ?%?|-?[\d.,]+ ?(%|°\w*|pp[mb]|[mµμk]?g/\w+)")
+_ROUNDED = re.compile(r"\d([.,]\d{1,5})?E\+[1-9]\d")
 _SCAN = re.compile("scan|spectr|measurement", re.I)
 
 
@@ -30,10 +29,16 @@ def guess_ids(named: list[Named], notes: list[str]) -> int | None:
     )
     for rank, position in ranked[:SEARCHED]:
         title, cells = named[position]
-        if (rank >= 3 or _QUANTITY.search(title)) and _measured(cells):
+        if rank < 3 and (cut := next(filter(_ROUNDED.fullmatch, cells), None)):
+            raise InputError(
+                f'The sample id {cut} in "{title}" was rounded by a spreadsheet. Save the ids '
+                'as text, or set the option "ids" to another column or to none.',
+                "ids",
+            )
+        if (rank >= 3 or _QUANTITY.search(title)) and measured(cells):
             continue
         if not _is_class(title, rank, cells, named):
-            return position
+            return _repeated_ids(named, position)
         notes.append(
             f'"{title}" repeats a few values, so it was read as a class. '
             f'If it holds sample ids, set the option "ids" to {title}.'
@@ -44,17 +49,35 @@ def guess_ids(named: list[Named], notes: list[str]) -> int | None:
     return None
 
 
+def _repeated_ids(named: list[Named], chosen: int) -> int:
+    """Ids that only count the rows give way to a column that ties replicates together."""
+    cells = named[chosen][1]
+    if not (all(cell.isdecimal() and len(cell) < 10 for cell in cells) and distinct(cells)):
+        return chosen
+    if max(map(int, cells)) - min(map(int, cells)) >= 1.2 * len(cells):
+        return chosen
+    for position, (title, other) in enumerate(named[:SEARCHED]):
+        rank = id_rank(title)
+        if distinct(other) or not all(other) or measured(other):
+            continue
+        if rank in (0, 1) and not _is_class(title, 1, other, named):
+            return position
+        if fixes_a_reference(other, named) and _looks_like_ids(title, other, position, named):
+            return position
+    return chosen
+
+
 def _is_class(title: str, rank: int, cells: list[str], named: list[Named]) -> bool:
     """Whether a column that is named like ids holds a label or a replicate's number instead."""
     kinds = set(cells)
     if len(kinds) == 1:
-        return len(cells) > 10 and any(_measured(other) for _, other in named[:SEARCHED])
+        return len(cells) > 10 and any(measured(other) for _, other in named[:SEARCHED])
     few = len(kinds) < 10 and len(cells) > (10 if rank < 3 else 3) * len(kinds)
     if all(map(str.isdigit, kinds)):
         likely = rank >= 3 and (few or bool(_SCAN.search(title) and not distinct(cells)))
     else:
         likely = rank not in (0, 2) and few and not all(re.search(r"\d", cell) for cell in kinds)
-    return likely and not _fixes_a_reference(cells, named)
+    return likely and not fixes_a_reference(cells, named)
 
 
 def _looks_like_ids(title: str, cells: list[str], position: int, named: list[Named]) -> bool:
@@ -77,10 +100,10 @@ def _looks_like_ids(title: str, cells: list[str], position: int, named: list[Nam
     if unnamed or called_id:
         return small_groups or (numbered and len(cells) <= 4 * len(kinds))
     numbered = numbered and (position == 0 or len(cells) <= 4 * len(kinds))
-    return small_groups and (numbered or _fixes_a_reference(cells, named))
+    return small_groups and (numbered or fixes_a_reference(cells, named))
 
 
-def _fixes_a_reference(cells: list[str], named: list[Named]) -> bool:
+def fixes_a_reference(cells: list[str], named: list[Named]) -> bool:
     """Replicates of a sample share its measured reference values; members of a class do not."""
     kinds = len(set(cells))
     return any(
@@ -97,32 +120,8 @@ def distinct(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells)
 
 
-def _measured(cells: list[str]) -> bool:
+def measured(cells: list[str]) -> bool:
     """Mostly numbers with fractions, and not all the same."""
     kinds = set(cells[:200])
     fractions = sum(is_number(cell) and not WHOLE.fullmatch(cell) for cell in kinds)
     return 2 * fractions > len(kinds) > 1
-
-
-def tie_replicates(records: Records) -> None:
-    """S1_1 and S1_2 are scans of S1 if they share its references. Apart, they would leak."""
-    ids = records.ids or []
-    stems = [REPLICATE.sub("", cell) or cell for cell in ids]
-    kinds = len(set(stems))
-    if kinds < 3 or 3 * kinds > 2 * len(set(ids)):
-        return
-    example = next(quoted(cell) for cell, stem in zip(ids, stems, strict=True) if cell != stem)
-    references = [one for one in records.columns.items() if not _CONDITION.search(one[0])]
-    measured = [cells for _, cells in references if _measured(cells)]
-    shared = all(len(set(zip(stems, cells, strict=True))) == kinds for cells in measured)
-    if shared and _fixes_a_reference(stems, references):
-        records.ids = stems
-        records.notes.append(
-            f"Ids such as {example} that differ only in their ending share their references, so "
-            f'they were read as replicates of {kinds} samples. The option "ids" keeps them apart.'
-        )
-    elif len(ids) <= 12 * kinds and not measured:
-        records.notes.append(
-            f"Ids such as {example} were read as separate samples. If their endings number the "
-            "replicates of a sample, remove the endings, or validation will look too good."
-        )

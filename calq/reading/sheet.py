@@ -67,7 +67,7 @@ class Sheet(ABC):
     def cuts(self, first: int, span: range) -> Iterator[Cut]:
         """The rows from number `first` on."""
 
-    def only_numbers(self, first: int) -> Floats | None:
+    def only_numbers(self, first: int, mark: str) -> Floats | None:
         """A short cut: the rows from number `first` on, if they are few and all plain numbers."""
         return None
 

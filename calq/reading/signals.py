@@ -13,9 +13,12 @@ from calq.reading.sheet import Row
 def is_axis_again(values: Floats, axis: Floats, name: str, place: str) -> bool:
     """Some instruments write the axis before every spectrum, or in two units."""
     ends = values[[0, -1]]
-    if np.array_equal(values, axis) or (
-        labels.reciprocal(ends, axis[[0, -1]]) and labels.reciprocal(values, axis)
-    ):
+    step = abs(axis[-1] - axis[0]) / len(axis)
+    if np.abs(ends - axis[[0, -1]]).max() <= step and labels.same_axis(values, axis):
+        return True
+    if labels.reciprocal(ends, axis[[0, -1]]) and labels.reciprocal(values, axis):
+        return True
+    if "raman" in name.casefold() and np.ptp(values + 1e7 / axis) < 5:
         return True
     named = vocabulary.names_axis(name) and len(vocabulary.letters(name)) > 1
     if values[0] in (0, 1) and (np.diff(values) == 1).all():
@@ -74,8 +77,10 @@ def are_signals(names: list[str]) -> bool:
 
 
 def _are_unlike(columns: dict[int, Floats], names: list[str]) -> bool:
-    """A few columns with no samples' names, of which one is flat or far larger than another."""
+    """A few columns with no samples' names, of which one is flat or unlike another."""
     if not 1 < len(columns) <= 4 or any(len(name) > 1 or name.isdigit() for name in names):
         return False
     sizes = [np.fmax.reduce(np.abs(values)) for values in columns.values()]
-    return max(sizes) > 50 * min(sizes) or any(np.ptp(one) == 0 for one in columns.values())
+    if max(sizes) > 10 * min(sizes) or any(np.ptp(one) == 0 for one in columns.values()):
+        return True
+    return not any(names) and bool(np.corrcoef(list(columns.values())).min() < 0.3)

@@ -20,7 +20,7 @@ from calq.reading.numerals import is_number
 from calq.reading.options import ReadOptions
 from calq.reading.parts import Part, Records, Spectra
 from calq.reading.records import no_id_column
-from calq.reading.sample_ids import tie_replicates
+from calq.reading.replicates import tie_replicates
 from calq.reading.sandbox import Sandbox
 from calq.reading.stacking import ascending, stack_records, stack_values
 

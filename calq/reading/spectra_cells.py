@@ -42,17 +42,26 @@ def _in_bulk(lines: list[str], mark: str, points: int, large: bool) -> Floats | 
         return None
     try:
         if large or "pyarrow.compute" in sys.modules:
-            import pyarrow as pa
-            import pyarrow.compute as pc
-
-            cells = pc.split_pattern(pa.scalar(text), JOINT).values
-            cells = pc.ascii_trim_whitespace(cells) if " " in text else cells
-            parsed = np.frombuffer(cells.cast(pa.float64()).buffers()[1], count=len(cells))
+            parsed = _with_arrow(text)
         else:
             parsed = np.loadtxt([text], delimiter=JOINT, comments=None)
         return parsed.reshape(len(lines), points)
     except ValueError:
         return None
+
+
+def _with_arrow(text: str) -> Floats:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    # `pa.array` would import pandas, and Arrow's own pool would keep what it once took.
+    pool, data = pa.system_memory_pool(), text.encode()
+    buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int32)), pa.py_buffer(data)]
+    whole = pa.Array.from_buffers(pa.string(), 1, buffers)
+    cells = pc.split_pattern(whole, JOINT, memory_pool=pool).values
+    cells = pc.ascii_trim_whitespace(cells, memory_pool=pool) if " " in text else cells
+    numbers = pc.cast(cells, pa.float64(), memory_pool=pool)
+    return np.frombuffer(numbers.buffers()[1], count=len(cells))
 
 
 def _cell_by_cell(cut: Cut, sheet: Sheet, span: range, names: Sequence[str]) -> Floats:

@@ -1,5 +1,6 @@
 """The spectra of several files as one matrix, along one ascending axis."""
 
+import re
 from collections import Counter
 from pathlib import PurePosixPath
 
@@ -9,10 +10,10 @@ from calq.arrays import Floats, Ints
 from calq.dataset import name_key
 from calq.errors import InputError
 from calq.reading import limits
-from calq.reading.axis_labels import ordered, regular
+from calq.reading.axis_labels import ordered, regular, same_axis
 from calq.reading.parts import Records, Spectra
 
-_SAME_POINT = 0.02  # Of a step: rounding in the files, not another calibration of the axis.
+_SCAN = re.compile(r"(scan|rep|replicate|run|abs|absorbance|spectrum|measurement)\W*_?\d\d?", re.I)
 
 
 def ascending(part: Spectra) -> Spectra:
@@ -86,7 +87,7 @@ def stack_values(parts: list[Spectra], resample: bool, notes: list[str]) -> tupl
                 "signal",
             )
     axis = first.axis
-    differing = [part for part in parts if not _same_axis(part.axis, axis)]
+    differing = [part for part in parts if not same_axis(part.axis, axis)]
     if differing and not resample:
         raise InputError(
             f"The axes differ: {_extent(first)}, but {_extent(differing[0])}. Set the option "
@@ -140,14 +141,18 @@ def stack_records(parts: list[Spectra]) -> Records:
     for records in each:
         rows_in[records.file or records.name] += len(records)
     stems = Counter(stem(path) for path in rows_in)
-    if any(one.ids or (one.file and rows_in[one.file] == 1) for one in each):
+    if scans := _are_scans(each):
+        for records in each:
+            records.ids = None
+        stacked.notes.append("Each file numbers its spectra, so they were read as its replicates.")
+    if scans or any(one.ids or (one.file and rows_in[one.file] == 1) for one in each):
         stacked.ids = []
         stacked.id_column = next((one.id_column for one in each if one.ids), "file name")
         for records in each:
             path = records.file or records.name
             label = stem(path) if stems[stem(path)] == 1 else path
-            alone = rows_in[path] == 1
-            stacked.ids += records.ids or ([label] if alone else records.places)
+            own = scans or rows_in[path] == 1
+            stacked.ids += records.ids or ([label] * len(records) if own else records.places)
 
     folders = [
         name for one in each for name in [PurePosixPath(one.file or "").parent.name] * len(one)
@@ -157,16 +162,18 @@ def stack_records(parts: list[Spectra]) -> Records:
     return stacked
 
 
+def _are_scans(each: list[Records]) -> bool:
+    """Files that all call their few spectra "Scan 1", "Scan 2" hold one sample each."""
+    return len({one.file for one in each}) > 2 and all(
+        one.ids and len(one) <= 12 and not one.columns and all(map(_SCAN.fullmatch, one.ids))
+        for one in each
+    )
+
+
 def stem(path: str) -> str:
     """A file's name less its extension. OPUS numbers its files instead, and the number stays."""
     name = PurePosixPath(path)
     return name.name if name.suffix[1:].isdigit() else name.stem
-
-
-def _same_axis(axis: Floats, first: Floats) -> bool:
-    return len(axis) == len(first) and bool(
-        (axis == first).all() or (np.abs(axis - first) <= _SAME_POINT * np.gradient(first)).all()
-    )
 
 
 def _extent(part: Spectra) -> str:

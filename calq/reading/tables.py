@@ -1,24 +1,21 @@
 """What every layout of a table shares, and the table that holds only references."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-
-from calq.arrays import Floats
 from calq.dataset import name_key
 from calq.errors import InputError, listing
 from calq.reading import limits
 from calq.reading.axis_labels import split_label
 from calq.reading.body import Body, read_body
 from calq.reading.columns import is_missing_number
-from calq.reading.head import numeric_share
+from calq.reading.head import Head, numeric_share
 from calq.reading.layout import Layout
 from calq.reading.numerals import is_number
 from calq.reading.options import ReadOptions
 from calq.reading.parts import Records
 from calq.reading.records import make_records
-from calq.reading.sheet import Row, Sheet, spread
+from calq.reading.sheet import Row, Sheet
 from calq.reading.vocabulary import id_rank, is_unit, names_axis
 
 
@@ -72,7 +69,7 @@ def _is_units(row: Row, data: Row) -> bool:
     )
 
 
-def column_names(layout: Layout, header: Row, first: Row) -> list[str]:
+def column_names(layout: Head, header: Row, first: Row) -> list[str]:
     """Each column's name, lined up with the data."""
     names = list(header.cells)
     data = layout.table_from(first)
@@ -150,36 +147,3 @@ def stated_span(option: str, names: Sequence[str], width: int, name: str) -> ran
 def may_be_broken_label(cell: str) -> bool:
     """Whether this, beside the axis, may be a wavelength that was mistyped or lost."""
     return is_missing_number(cell) or bool(re.search(r"\d{3}|\d\d[OIl]|^-?[Ii]nf", cell))
-
-
-def check_complete(values: Floats, place: Callable[[int, int], str]) -> None:
-    """A point that no spectrum has was blanked on purpose. Any other gap is a fault."""
-    gaps = np.isnan(values) if np.isnan(values.sum()) else None
-    if gaps is None:
-        return
-    if len(values) >= 3:
-        gaps &= ~gaps.all(axis=0)
-    if gaps.any():
-        row, point = np.unravel_index(np.argmax(gaps), gaps.shape)
-        raise InputError(
-            f"{place(int(row), int(point))}: the value is missing. "
-            "Fill in the cell or remove that spectrum."
-        )
-
-
-def check_edges(values: Floats, span: range, name: str) -> None:
-    """Where no wavelengths say what is spectrum, a reference may hide in the outer columns."""
-    if values.shape[1] < 24:
-        return
-    edge = min(10, values.shape[1] // 4)
-    steps = np.median(np.abs(np.diff(values[spread(range(len(values)), 50)], axis=1)), axis=0)
-    jumps = np.flatnonzero(steps > 10 * steps[edge:-edge].max())
-    if jumps.size:
-        first = max(jumps[jumps < edge], default=-1) + 1
-        last = min(jumps[jumps >= edge], default=len(span) - 1)
-        raise InputError(
-            f"{name} gives no wavelengths, and its outer columns do not continue the spectra. "
-            f'Set the option "spectra" to their columns: {span[first] + 1}:{span[last] + 1}'
-            f" leaves those out, and {span[0] + 1}:{span[-1] + 1} keeps them.",
-            "spectra",
-        )

@@ -30,16 +30,21 @@ _AXIS = re.compile(
     "(nm|cm|um|μm|s)?$"
 )
 _RESULTS = {
-    "absorbance": "absorbance|absorption|abs|a|au|logr|extinction",
-    "reflectance": "reflectance|reflection|reflect|refl|r",
+    "absorbance": "absorbance|absorption|abs|a|au|logr|extin[ck]tion|absorbanz",
+    "reflectance": "reflectance|refle(ct|x|kt)ion|reflect|refl|tgtref|r",
     "transmittance": "transmittance|transmission|trans|t",
 }
 _RAW = re.compile(
     "(sample|dark|reference|ref|white|background|blank|raw|scope|target|signal|intensity|counts"
-    "|rad|radiance|irradiance|energy|std|sd|stdev|error|noise|corrected|spectrum|norm|dn)+"
+    "|rad|radiance|irradiance|energy|std|sd|stdev|error|noise|corrected|spectrum|norm|dn|tgt"
+    "|subtracted|data|smoothed|baseline|(st|nd)?derivative|dunkel|referenz|probe|hintergrund)+"
 )
+_MEAN = re.compile(
+    "(mean|average|avg|mittelwert|moyenne|promedio|gemiddelde|平均值?|среднее)(spectrum|spektrum)?"
+)
+_NO_SAMPLE = re.compile(r"fwhm\b.*|temperature ?(\(.*\))?|t°.*|baseline (100|0) ?%t", re.I)
 _SUMMARY = re.compile(
-    "(grand)?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|median|std|stdev|stddev"
+    f"(grand)?totals?|sum|summe|gesamt|{_MEAN.pattern}|median|std|stdev|stddev|stabw"
     "|sd|standarddeviation|min|max|minimum|maximum|合计|合計"
 )
 _UNIT = re.compile(r"[\[(].*[\])]|%\w?|nm|cm-1|1/cm|a\.?u\.?|abs|counts|units?|-", re.IGNORECASE)
@@ -73,6 +78,15 @@ def names_summary(name: str) -> bool:
     return bool(_SUMMARY.fullmatch(letters(name))) and not re.search(r"\d", name)
 
 
+def names_mean(name: str) -> bool:
+    return names_summary(name) and bool(_MEAN.fullmatch(letters(name)))
+
+
+def names_no_sample(name: str) -> bool:
+    """What instruments list among the samples: a baseline, band widths, the temperature."""
+    return bool(_NO_SAMPLE.fullmatch(name))
+
+
 def is_unit(cell: str) -> bool:
     return bool(_UNIT.fullmatch(cell))
 
@@ -85,12 +99,20 @@ def quantity(name: str) -> str | None:
 
 def names_signal(name: str) -> bool:
     """Whether this names a kind of measurement, such as "Dark", rather than a sample."""
-    if re.search(r"\d", name):
+    if re.search(r"\d", re.sub(r"^(1st|2nd) | #1$", "", name)):
         return False
     word = _without_unit(name)
     return bool(_RAW.fullmatch(word)) or (
         quantity(name) is not None and (len(word) > 1 or "%" in name)
     )
+
+
+def names_values(name: str) -> bool:
+    """Whether this may head the intensities of a long table."""
+    generic = re.fullmatch(
+        "values?|intensity|counts|signal|radiance|response|logr", _without_unit(name)
+    )
+    return bool(generic) or (names_signal(name) and quantity(name) is not None)
 
 
 def _without_unit(name: str) -> str:

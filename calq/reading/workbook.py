@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+from collections import Counter
 from datetime import datetime, time
 from io import BytesIO
 from typing import Any
@@ -62,12 +63,19 @@ def _too_many_cells(name: str) -> LimitError:
 
 
 def _fill_merged(rows: list[list[Any]], merged: list[Any]) -> None:
-    """An id or a reference merged over its replicates' rows belongs to each of them."""
+    """An id or a reference merged over its replicates' rows or columns belongs to each of them."""
+    across = Counter(top for (top, left), (bottom, _) in merged if top == bottom and left)
     for (top, left), (bottom, right) in merged:
+        if top == bottom and across[top] > 1 and top < len(rows) and _runs_down(rows):
+            rows[top][left : right + 1] = [rows[top][left] for _ in rows[top][left : right + 1]]
         if left == right and top < len(rows) and left < len(rows[top]):
             numbers_below = any(isinstance(cell, float) for cell in rows[top][left + 1 :][:50])
             for row in rows[top + 1 : bottom + 1] if numbers_below else []:
                 row[left] = rows[top][left]
+
+
+def _runs_down(rows: list[list[Any]]) -> bool:
+    return len(rows) > len(rows[0]) and isinstance(rows[len(rows) // 2][0], float)
 
 
 def _grid(rows: list[list[Any]]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from calq import InputError
-from tests.reading.saved import as_text, cells, make_spectra, notes, read, transposed
+from tests.reading.saved import as_text, as_workbook, cells, make_spectra, notes, read, transposed
 
 ROWS = 24
 AXIS = np.arange(1100.0, 2100, 2)
@@ -63,7 +63,10 @@ def test_a_table_of_such_references_holds_no_spectra(names):
     assert_reads(dataset, IDS, dict.fromkeys(names, Y))
 
 
-@pytest.mark.parametrize("form", ["wl_{x}_0", "w{x}p0", "Band {n} ({x} nm)"])
+@pytest.mark.parametrize(
+    "form",
+    ["wl_{x}_0", "w{x}p0", "Band {n} ({x} nm)", "S1.{x}", "X1.{x}", "m5.{x}.0", "band_{x} + 0"],
+)
 def test_labels_with_two_numbers(form):
     labels = [form.format(n=n, x=int(x)) for n, x in enumerate(AXIS, 1)]
     assert_reads(read(table({"sample": IDS, "y": Y}, labels=labels)), IDS, {"y": Y})
@@ -117,9 +120,138 @@ def test_numbered_scans_that_share_their_references_are_replicates():
 def test_numbered_ids_stay_apart_without_such_proof():
     columns = {"dose": THRICE, "y": Y}
     assert_reads(read(table({"sample": SCANS} | columns)), SCANS, columns)
-    dataset = read(table({"sample": SCANS, "kind": ["rye"] * 12 + ["oats"] * 12}))
-    assert list(dataset.samples) == SCANS
+    assert_reads(read(table({"sample": SCANS})), SCANS, {})
+    own_class = {"kind": [f"kind {stem}" for stem in STEMS]}
+    dataset = read(table({"sample": SCANS} | own_class))
+    assert_reads(dataset, SCANS, own_class)
     assert "were read as separate samples" in notes(dataset)
+
+
+KINDS = {"kind": ["rye"] * 12 + ["oats"] * 12}
+
+
+@pytest.mark.parametrize("ending", ["_{n}", ".{n}", "r{n}", "{letter}", "-{n}.spa", "_0000{n}"])
+@pytest.mark.parametrize("columns", [KINDS, {"dose": [str(n // 3 * 10) for n in range(ROWS)]}])
+def test_scans_of_one_class_or_dose_are_replicates(ending, columns):
+    scans = [stem + ending.format(n=n % 3, letter="abc"[n % 3]) for n, stem in enumerate(STEMS)]
+    assert_reads(read(table({"sample": scans} | columns)), STEMS, columns)
+
+
+def test_numbered_samples_of_a_few_origins_stay_apart():
+    ids = [f"{origin}-{n}" for origin in ("Spain", "Italy", "Greece", "Malta") for n in range(6)]
+    assert_reads(read(table({"sample": ids} | KINDS)), ids, KINDS)
+
+
+def test_a_few_rescans_are_tied_but_not_a_series_among_lone_samples():
+    ids, y = [*IDS[:-2], "S1_2", "s2"], [*Y[:-2], Y[1], Y[2]]
+    assert read(table({"sample": ids, "y": y})).samples == (*IDS[:-2], "S1", "S2")
+    for count, value in ((8, "0"), (3, "")):
+        ids = [*IDS[:-count], *(f"pure_{n}" for n in range(count))]
+        assert list(read(table({"sample": ids, "y": Y[:-count] + [value] * count})).samples) == ids
+
+
+@pytest.mark.parametrize(
+    ("counter", "name", "columns"), [("Sample No", "Sample", KINDS), ("ID", "oil", {"y": THRICE})]
+)
+def test_a_column_that_counts_the_rows_does_not_part_replicates(counter, name, columns):
+    dataset = read(table({counter: NUMBERED, name: STEMS} | columns))
+    assert_reads(dataset, STEMS, {counter: NUMBERED} | columns)
+
+
+def test_files_that_number_their_scans_are_one_sample_each():
+    files = {
+        f"S{n}.csv": transposed(table({"nm": ["Scan 1", "Scan 2", "Scan 3"]}, spectra=spectra))
+        for n, spectra in enumerate(np.split(SPECTRA, 8))
+    }
+    assert_reads(read(files), STEMS, {})
+
+
+def test_ids_that_a_spreadsheet_rounded_are_refused():
+    with pytest.raises(InputError, match=r"2\.02401E\+11 .* was rounded"):
+        read(table({"sample": ["2.02401E+11"] * 12 + ["2.02402E+11"] * 12}))
+
+
+def test_numbers_below_a_corner_that_names_the_axis_are_ids():
+    ids = [str(1001 + n) for n in range(ROWS)]
+    assert_reads(read(table({"Wavelength (nm)": ids})), ids, {})
+
+
+@pytest.mark.parametrize("values", [Y, [0, 1] * 12, [float(y) / 100 for y in Y]])
+@pytest.mark.parametrize("turn", [list, transposed])
+def test_a_reference_named_like_the_next_wavelength_is_refused(values, turn):
+    for rows in (table({"nm": IDS, "1098": values}), table({"nm": IDS}, {"2100": values})):
+        with pytest.raises(InputError, match="not continue the spectra"):
+            read(turn(rows))
+    assert read(turn(rows), spectra="2:502" if turn is list else "2:25").points == 501
+
+
+def test_classes_that_end_a_bare_matrix_are_refused_even_within_its_range():
+    noisy = SPECTRA + np.random.default_rng(0).normal(0, 0.2, SPECTRA.shape)
+    with pytest.raises(InputError, match="1:500 leaves those out"):
+        read(np.c_[noisy, [1, 2] * 12].tolist(), layout="rows")
+
+
+@pytest.mark.parametrize("name", ["Mean", "Mean spectrum", "FWHM", "Baseline 100%T"])
+@pytest.mark.parametrize("turn", [list, transposed])
+@pytest.mark.parametrize("at", [0, 9])
+def test_what_is_no_sample_is_left_out(name, turn, at):
+    ids, spectra = [*IDS[:at], name, *IDS[at:]], np.insert(SPECTRA, at, SPECTRA.mean(0), axis=0)
+    rows = turn(table({"sample": ids}, spectra=spectra))
+    dataset = read(rows)
+    assert_reads(dataset, IDS, {})
+    assert name in notes(dataset)
+    assert read(rows, ids="sample").rows == ROWS + 1
+
+
+def test_any_statistics_below_a_mean_are_left_out():
+    below = [[name, 1.5, *SPECTRA.std(0).tolist()] for name in ("Average", "CV %", "Range")]
+    assert_reads(read(table({"sample": IDS, "y": Y}) + below), IDS, {"y": Y})
+
+
+def test_a_reference_that_few_columns_have_is_not_lost():
+    few = {"y": [y if n % 4 == 0 else "" for n, y in enumerate(Y)]}
+    assert_reads(read(transposed(table({"sample": IDS} | few))), IDS, few)
+
+
+def test_a_class_merged_over_its_columns_belongs_to_each():
+    def merge(workbook):
+        workbook.worksheets()[0].merge_range(0, 1, 0, 12, "rye")
+        workbook.worksheets()[0].merge_range(0, 13, 0, 24, "oats")
+
+    book = as_workbook({"Data": transposed(table(KINDS | {"sample": IDS}))}, merge)
+    assert_reads(read({"a.xlsx": book}), IDS, KINDS)
+
+
+@pytest.mark.parametrize(
+    ("value", "message"), [(-1.23e34, "marks a missing"), (1034567.0, "lost its decimal mark")]
+)
+def test_a_value_that_stands_for_another_is_refused(value, message):
+    spectra = SPECTRA / 4
+    spectra[0, 7] = value
+    for rows in (table({"sample": IDS}, spectra=spectra), np.c_[AXIS, spectra[0]].tolist()):
+        with pytest.raises(InputError, match=message):
+            read(rows)
+
+
+def test_a_lone_spectrum_that_lacks_its_first_value_is_refused():
+    with pytest.raises(InputError, match="row 2: the value is missing"):
+        read([["nm", "Abs"], [1098, ""], *np.c_[AXIS, SPECTRA[0]].tolist()])
+
+
+def test_a_last_point_is_not_lost_to_trailing_semicolons():
+    with pytest.raises(InputError, match='"2098;;;" is not a wavelength'):
+        read(as_text(table({"sample": IDS}), lineterminator=";;;\n"))
+
+
+@pytest.mark.parametrize("turn", [list, transposed])
+def test_names_that_numpy_wrote_as_a_comment(turn):
+    assert_reads(read(b"# " + as_text(turn(table({"sample": IDS})), " ")), IDS, {})
+
+
+def test_microns_that_r_has_prefixed_keep_their_whole_part():
+    labels = [f"X{x / 1000:.3f}" for x in AXIS[:400]]
+    dataset = read(table({"sample": IDS}, labels=labels, spectra=SPECTRA[:, :400]))
+    np.testing.assert_allclose(dataset.axis, AXIS[:400] / 1000)
 
 
 def test_percentages_are_no_ids_and_zero_needs_no_unit():
@@ -167,7 +299,7 @@ def test_one_column_of_labels_is_not_split_at_its_spaces(labels):
     assert cells(dataset) == {"oil type": labels * 12}
 
 
-@pytest.mark.parametrize("other", [0 * AXIS, 1e4 * SPECTRA[1]])
+@pytest.mark.parametrize("other", [0 * AXIS, 1e4 * SPECTRA[1], SPECTRA[0] / 20, 3 - SPECTRA[0]])
 def test_unnamed_columns_that_are_unlike_need_the_option(other):
     content = b"factors= 1, 2, 3\n" + as_text(np.c_[AXIS, SPECTRA[0], other].tolist(), " ")
     with pytest.raises(InputError, match="several signals"):

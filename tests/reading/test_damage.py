@@ -174,6 +174,11 @@ def test_input_past_a_limit_is_refused(message, monkeypatch):
         read(TOO_MUCH[message]())
 
 
+def test_one_row_too_many_is_refused_before_any_is_parsed():
+    with pytest.raises(LimitError, match="1,000,000 rows"):
+        read(b"1100,1102,1104\n" + b"0.1,0.3,0.2\n" * 500 + b"x,0.3,0.2\n" * (limits.ROWS - 499))
+
+
 def test_input_within_the_limits_reads():
     assert read(nested(limits.NESTING)).rows == 6
     assert read(runs_of_repeats(10**5)).points == 100_000

@@ -51,6 +51,19 @@ def test_references_join_by_id(references):
     assert read({"y.csv": references, "x.csv": KEYED}).id == CLEAN.id
 
 
+@pytest.mark.parametrize("remark", ["dry; sieved", "a|b", "sieves 0.5,1.0", "word " * 200])
+@pytest.mark.parametrize("separator", ",;")
+def test_punctuation_in_remarks_is_no_separator(remark, separator):
+    references = [[*REFERENCES[0], "remark"], *([*row, remark] for row in REFERENCES[1:])]
+    dataset = read({"x.csv": KEYED, "y.csv": as_text(references, separator)})
+    assert cells(dataset) == cells(CLEAN) | {"remark": [remark.strip()] * 6}
+
+
+def test_references_named_like_a_long_table_are_none():
+    rows = [["sample", "peak wavelength", "absorbance"], *([a, 520, b] for a, b in REFERENCES[1:])]
+    assert cells(read({"x.csv": KEYED, "y.csv": rows}))["absorbance"] == cells(CLEAN)["protein"]
+
+
 def test_unmatched_ids_are_listed_both_ways():
     dataset = read({"x.csv": KEYED, "y.csv": [*REFERENCES[:-1], ["z9", 1.0]]})
     assert cells(dataset)["protein"][-1] == ""

@@ -160,6 +160,11 @@ def test_a_large_table_reads_to_the_last_digit(dialect):
         ),
         (["1,5", "2,125", "3", "4", "5", "6"], ["1.5", "2.125", "3", "4", "5", "6"]),
         (["1.5", "2,125", "3", "4", "5", "6"], ["1.5", "2,125", "3", "4", "5", "6"]),
+        (["1", "-9.973E+23", "3", "4", "5", "6"], ["1", "", "3", "4", "5", "6"]),
+        (
+            ["ｒｙｅ", "rye", "rye", "O\u0308l\xa0x", "Öl x", "b"],
+            ["rye"] * 3 + ["Öl x"] * 2 + ["b"],
+        ),
         (["1", "-999", "3", "4", "5", "01"], ["1", "", "3", "4", "5", "01"]),
     ],
 )
@@ -276,6 +281,8 @@ def test_pairs_of_axis_and_spectrum_columns_read_as_samples():
     for name, spectrum in zip(IDS, SPECTRA.tolist(), strict=True):
         columns += [[name, "Wavelength (nm)", *AXIS.tolist()], ["", "Abs", *spectrum]]
     assert read(transposed(columns)).id == read(table(references=False)).id
+    columns[2][2:] = (AXIS + 0.01).tolist()
+    assert read(transposed(columns)).id == read(table(references=False)).id
     columns[2][2:] = (AXIS + 0.7).tolist()
     with pytest.raises(InputError, match="column 3 starts a second axis"):
         read(transposed(columns))
@@ -302,7 +309,10 @@ def test_one_of_several_signals_is_chosen_or_asked_for():
         ("cp1252", "Protéine µg"),
         ("cp1251", "Содержание белка"),
         ("cp932", "タンパク質"),
+        ("cp1252", "Umidità"),
+        ("cp1251", "Белок"),
         ("gb18030", "蛋白质含量"),
+        ("cp949", "단백질"),
         ("utf-16-le", "Öl"),
         ("utf-32", "Öl"),
     ],
@@ -381,6 +391,9 @@ EXPORTS = {
     + "\ncorn\nStart (nm)  800,\n",
     "sample's name above": "Sample name,unknown\nWavelength,Abs\n" + points("{x},{y}"),
     "decimal commas and spaces": points("{x} {y}").replace(".", ","),
+    "radiances": "Wvl\tRad. (Ref.)\tRad. (Target)\tTgt./Ref. %\n" + points("{x}\t9{n}\t7{n}\t{y}"),
+    "German signals": "nm;Dunkel;Referenz;Probe;Extinktion\n" + points("{x};3;9{n};7{n};{y}"),
+    "two rows": as_text([["Wavelength", *AXIS.tolist()], ["Absorbance", *SPECTRA[0].tolist()]]),
     "numbered names": "0,1\n" + points("{x},{y}"),
 }
 
