@@ -65,26 +65,18 @@ def get_job(job_id: str, waiting: schemas.Waiting) -> Response:
     job, outcome = jobs.get(job_id), jobs.outcome(job_id)
     if waiting.wait and not outcome:
         outcome = _long_poll(job, min(waiting.wait, schemas.LONGEST_WAIT))
-        job = jobs.get(job_id)  # If it was cancelled and deleted meanwhile, it is not "queued".
-    return answer(_status(job, outcome))
+    return answer(_status_unless_deleted(job, outcome))
 
 
 @blueprint.post("/jobs/<job_id>/cancel")
 @documented(schemas.JobStatus, 202)
 def cancel_job(job_id: str) -> Response:
     """Cancel a job. One that has already ended stays as it is."""
-    store = context().store
-    job = store.jobs.get(job_id)
-    progress = _status(job, None).progress.model_copy(update={"seconds_left": None})
-    cancelled = Outcome(state="cancelled", ended=datetime.now(UTC), progress=progress)
-    try:
-        first = store.jobs.end(job_id, cancelled)
-    except StoreFull:  # Its own shards may be what fills the disk.
-        store.work(job_id).discard()
-        first = store.jobs.end(job_id, cancelled)
-    if first:
+    jobs = context().store.jobs
+    job = jobs.get(job_id)
+    if not jobs.close_if_ended(job_id) and _cancel(job):
         log.info("job %s: cancelled by %s", job_id, g.user)
-    return answer(_status(job, None), 202)
+    return answer(_status_unless_deleted(job, None), 202)
 
 
 @blueprint.delete("/jobs/<job:job_id>")
@@ -107,6 +99,17 @@ def list_recipes() -> Response:
     return answer({"items": recipes.list_recipes()})
 
 
+def _cancel(job: Job) -> bool:
+    store = context().store
+    progress = _status(job, None).progress.model_copy(update={"seconds_left": None})
+    cancelled = Outcome(state="cancelled", ended=datetime.now(UTC), progress=progress)
+    try:
+        return store.jobs.end(job.id, cancelled)
+    except StoreFull:  # Its own shards may be what fills the disk.
+        store.work(job.id).discard()
+        return store.jobs.end(job.id, cancelled)
+
+
 def _long_poll(job: Job, seconds: float) -> Outcome | None:
     if not context().long_polls.acquire(blocking=False):
         raise TooManyRequests(
@@ -118,6 +121,14 @@ def _long_poll(job: Job, seconds: float) -> Outcome | None:
         return context().store.jobs.await_outcome(job, seconds)
     finally:
         context().long_polls.release()
+
+
+def _status_unless_deleted(job: Job, outcome: Outcome | None) -> schemas.JobStatus:
+    """A job that was deleted during the request has no outcome, and would seem queued."""
+    status = _status(job, outcome)
+    if status.state == "queued":
+        context().store.jobs.get(job.id)
+    return status
 
 
 def _status(job: Job, outcome: Outcome | None) -> schemas.JobStatus:

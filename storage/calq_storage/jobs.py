@@ -105,9 +105,12 @@ class Jobs:
 
     def end(self, job_id: str, outcome: Outcome) -> bool:
         """Whether this outcome is the one that stands."""
-        first = self._objects.create(f"outcomes/{job_id}", outcome.to_bytes())
+        first = self._objects.create(key := f"outcomes/{job_id}", outcome.to_bytes())
         with suppress(StoreDown):  # Then whoever next looks at it closes it.
-            self._close(job_id)
+            if first and not self._objects.exists(self._timeline.key(job_id)):
+                self._objects.delete(key)  # It had ended, and has been deleted since.
+            else:
+                self._close(job_id)
         if ending := self._endings.get(job_id):
             ending.set()
         return first

@@ -84,6 +84,7 @@ def test_deleting_leaves_nothing_behind(store):
     store.jobs.end(submitted.id, outcome())
     store.discard_stray_work()
     store.jobs.delete(submitted)
+    store.jobs.end(submitted.id, outcome())  # A cancel that the deletion overtook.
     store.delete_unneeded(store.datasets, "ab" * 16)
     prefixes = ("datasets", "jobs", "keys", "open", "outcomes", "results", "work")
     assert [key for prefix in prefixes for key in store.objects.walk(prefix)] == []
