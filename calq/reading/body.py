@@ -40,6 +40,7 @@ def read_body(
     skipped: list[int] = []
     outside: list[str] = []  # Row after row: a list for each would double the memory.
     batch: list[Cut] = []
+    alike: dict[str, str] = {}  # Classes and replicates repeat their cells: they share one string.
     header = (list(names[: span.start]), list(names[span.stop :]))
     needed = max((index + 1 for index, name in enumerate(names) if name), default=0)
     needed = max(needed, span.stop) if span else 0
@@ -56,6 +57,7 @@ def read_body(
             large = length * len(span) > _LARGE
             values.extend(parse_spectra(batch, sheet, span, names, large).data.cast("B"))
         batch.clear()
+        alike.clear()
 
     cuts = sheet.cuts(first, span)
     for cut in cuts if axis is None else _until_settings(cuts, axis, sheet, skipped):
@@ -73,7 +75,8 @@ def read_body(
             _check_width(cut, sheet, span, needed, width)
         rows.append(cut.number)
         cells = cut.before + cut.after
-        outside += (cells + [""] * (len(others) - len(cells)))[: len(others)]
+        cells = (cells + [""] * (len(others) - len(cells)))[: len(others)]
+        outside += map(alike.setdefault, cells, cells)
         batch.append(cut)
         if len(batch) * width >= _BATCH_VALUES:
             flush()

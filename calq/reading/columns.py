@@ -1,13 +1,15 @@
 """Reference and descriptive columns, written one way however the file spelled them."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from unicodedata import normalize
 
 import numpy as np
 
-from calq.reading.numerals import Decimal, is_number, numeral, read_numbers
+from calq.reading.numerals import Decimal, is_number, numeral, plain_numbers, read_numbers
 
 _NO_CLASS = {"NA", "N/A", "n/a", "n.a.", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "-"}
 _NO_NUMBER = re.compile(
@@ -38,13 +40,15 @@ def tidy(
         cells = ["" if cell in spellings else cell for cell in cells]
     else:
         values = set()
-    filled = {cell for cell in set(cells) if not is_missing_number(cell)}
-    bare = _without_unit(filled)
-    numeric = {cell for cell in filled if is_number(bare.get(cell, cell))}
-    if 2 * sum(cell in numeric for cell in cells) < sum(cell in filled for cell in cells):
-        return _classes(name, cells, notes)
-
-    numbers = read_numbers([bare.get(cell, cell) for cell in cells], decimal, place)
+    filled = set(cells) - {""}
+    numbers = plain_numbers(cells, decimal)
+    if numbers is None:
+        filled = set(filterfalse(is_missing_number, filled))
+        bare = _without_unit(filled)
+        numeric = {cell for cell in filled if is_number(bare.get(cell, cell))}
+        if 2 * sum(cell in numeric for cell in cells) < sum(cell in filled for cell in cells):
+            return _classes(name, cells, notes)
+        numbers = read_numbers([bare.get(cell, cell) for cell in cells], decimal, place)
     absent = np.isin(numbers, list(values))
     marked = (np.isin(numbers, SENTINELS) | (numbers < HUGE_SENTINEL)) & ~absent
     if marked.any() and not (numbers[~marked & ~absent] < -100).any():
@@ -57,8 +61,9 @@ def tidy(
 
 
 def _spelled(cell: str, number: float) -> str:
-    if np.isfinite(number):
-        return cell if _CODE.fullmatch(cell) else numeral(number)
+    if math.isfinite(number):
+        text = numeral(number)  # Where it is the same, a copy would only take memory.
+        return cell if text == cell or _CODE.fullmatch(cell) else text
     # "1.234" among decimal commas is in doubt, and must not pass for a number later.
     return f"{cell}?" if is_number(cell) and "." in cell else cell
 

@@ -12,6 +12,7 @@ from calq.reading.sample_ids import fixes_a_reference, measured
 from calq.reading.vocabulary import id_rank
 
 _ENDING = re.compile(
+    r"(?:(?=[ _.#(-])|(?<=[0-9])(?=[a-z]))"
     r"([ _.#-]{1,3}(rep|r|scan)?[ _-]?[0-9]{1,5}|(?<=[0-9])((rep|r)[0-9]{1,2}|[a-z])|[ _-][a-z]"
     r"| ?\([0-9]+\))?(\.(csv|txt|dpt|asd|sam|sp|spa|spc|j?dx))?$",
     re.I,
@@ -48,8 +49,12 @@ def tie_replicates(records: Records) -> None:
         return
     samples = [tied.get(name, name) for name in ids]
     count = len(set(samples))
-    shared = [cells for _, cells in columns if len(set(zip(samples, cells, strict=True))) == count]
-    differing = [one for one in columns if one[1] not in shared]
+    shared = {
+        name: cells
+        for name, cells in columns
+        if len(set(zip(samples, cells, strict=True))) == count
+    }
+    differing = [one for one in columns if one[0] not in shared]
     if any(
         measured(cells)
         or (id_rank(name) is None and _are_amounts(cells) and len(set(cells)) > count)
@@ -61,7 +66,7 @@ def tie_replicates(records: Records) -> None:
     mostly = 3 * count <= 2 * len(stems)
     few_scans = len(stems) <= _MOST_SCANS * count
     # Where each stem is a class of its own, as in rye_1 and oats_1, the endings number samples.
-    spanning = any(1 < len(set(cells)) < count or _are_amounts(cells) for cells in shared)
+    spanning = any(1 < len(set(cells)) < count or _are_amounts(cells) for cells in shared.values())
     numbered = any(re.search(r"\d", name) for name in samples)
     likely = mostly and spanning and (count >= 10 or (few_scans and numbered))
     if likely or fixes_a_reference(samples, columns):

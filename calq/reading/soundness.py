@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import compress
+from itertools import compress, filterfalse
 
 import numpy as np
 
@@ -118,7 +118,9 @@ def without_non_samples(part: Spectra) -> Spectra:
     """Less the means and the instrument's own signals that stand among the samples."""
     records = part.records
     ids = records.ids or []
-    worded = {name for name in set(ids) if not re.search(r"\d", name)}
+    worded = set(filterfalse(re.compile(r"\d").search, ids))
+    if not worded and not any(map(vocabulary.names_no_sample, ids)):
+        return part
     last = max((row for row, name in enumerate(ids) if name not in worded), default=len(ids))
     with_dark = 2 * len(worded) < len(set(ids)) and "dark" in map(vocabulary.letters, worded)
     kept, after_mean = [], False

@@ -97,14 +97,14 @@ class TextSheet(Sheet):
         if not len(quoted) <= span.start < span.stop <= width <= limits.COLUMNS:
             return None
         self._number += 1
-        *before, rest = line.split(separator, span.start - len(quoted))
-        inside, *after = rest.rsplit(separator, width - span.stop)
+        before = line.split(separator, span.start - len(quoted))
+        inside, *after = before.pop().rsplit(separator, width - span.stop)
         return Cut(
             self._number,
             width,
-            [cell.strip() for cell in quoted + before],
+            list(map(str.strip, quoted + before)),
             inside.replace(separator, JOINT),
-            [cell.strip() for cell in after],
+            after and list(map(str.strip, after)),
         )
 
     def _row(self, line: str) -> Row:
