@@ -7,14 +7,11 @@ from typing import Any
 from calq.errors import listing
 from calq.figures import rpd_band
 from calq.prediction import SEEN_BEFORE
+from calq.wording import counted
 from calq_tasks.studies import Study
 
 Entry = dict[str, Any]
 _POORLY_FOUND = 0.5
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def percent(share: float) -> str:
