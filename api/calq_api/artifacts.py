@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import PurePosixPath
 from threading import Lock
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from apiflask import APIBlueprint
@@ -16,6 +17,9 @@ from calq_api.context import context
 from calq_api.openapi import documented
 from calq_storage.faults import Conflict, NotFound, StoreFull
 from calq_storage.results import Results
+
+if TYPE_CHECKING:
+    from calq_tasks.report.origin import Origin
 
 blueprint = APIBlueprint("results", __name__, url_prefix="/v1/jobs/<job_id>")
 
@@ -93,7 +97,18 @@ def _render(results: Results, name: str, stored: list[str]) -> bytes:
         raise NotFound(f'Job {results.job_id} has no artifact "{name[:200]}". {known}')
     with _drawing:
         if (content := results.find(name)) is None:
-            content = report.render(name, result, results.artifact)
+            content = report.render(name, result, results.artifact, _origin(results.job_id))
             with suppress(StoreFull):  # A full disk need not keep anyone from their report.
                 results.add(name, content)
     return content
+
+
+def _origin(job_id: str) -> "Origin":
+    from calq_tasks.report.origin import Origin
+
+    store, files = context().store, {}
+    job = store.jobs.get(job_id)
+    for needed in job.needs:
+        with suppress(NotFound):  # It is a model, or has been deleted.
+            files[needed] = store.datasets.entry(needed).summary["files"]
+    return Origin(job.id, job.submitted, job.submitted_by, files)

@@ -5,6 +5,7 @@ from typing import Any
 
 from calq_tasks.finished import DETAILS
 from calq_tasks.report.catalogue import plots_of
+from calq_tasks.report.origin import Origin
 
 REPORT = "report.html"
 WORKBOOK = "tables.xlsx"
@@ -16,7 +17,9 @@ def names(result: dict[str, Any]) -> list[str]:
     return [REPORT, WORKBOOK, *(f"{p.stem}.{form}" for p in plots_of(result) for form in _FORMATS)]
 
 
-def render(name: str, result: dict[str, Any], stored: Callable[[str], bytes]) -> bytes:
+def render(
+    name: str, result: dict[str, Any], stored: Callable[[str], bytes], origin: Origin | None = None
+) -> bytes:
     """One of `names(result)`, or else a KeyError. `stored` gives a stored artifact by its name."""
     from calq.packing import unpack
 
@@ -24,7 +27,7 @@ def render(name: str, result: dict[str, Any], stored: Callable[[str], bytes]) ->
     if name == REPORT:
         from calq_tasks.report.page import page
 
-        return page(result, details)
+        return page(result, details, origin)
     if name == WORKBOOK:
         from calq.writing import workbook_bytes
         from calq_tasks.tables import tables

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from calq_tasks.report.catalogue import Entry, Plot, plots_of
 from calq_tasks.report.drawing import Drawing
+from calq_tasks.report.origin import Origin, data_name, facts
 from calq_tasks.report.plots.panels import HALF
 from calq_tasks.report.sections import CHAPTERS
 from calq_tasks.report.sections.parts import Section, Table
@@ -35,11 +36,16 @@ class Picture:
         return self.drawing.figure.get_figwidth() > HALF
 
 
-def page(result: Entry, details: Entry) -> bytes:
+def page(result: Entry, details: Entry, origin: Origin | None) -> bytes:
     subjects = [Subject(result, name, details[name]) for name in result["targets"]]
     chapters = [CHAPTERS[result["spec"]["kind"]](subject) for subject in subjects]
     plots = plots_of(result)
     spec, whole = _spec_text(result["spec"])
+    about = {
+        "facts": facts(result["spec"], origin),
+        "data": data_name(result["spec"]["dataset"], origin),
+        "job": origin and origin.job,
+    }
 
     def filled(pictures: list[Picture]) -> bytes:
         targets = [
@@ -52,7 +58,9 @@ def page(result: Entry, details: Entry) -> bytes:
             }
             for subject, chapter in zip(subjects, chapters, strict=True)
         ]
-        text = _template().render(result=result, targets=targets, spec=spec, whole_spec=whole)
+        text = _template().render(
+            result=result, targets=targets, spec=spec, whole_spec=whole, **about
+        )
         return text.encode(errors="replace")
 
     return filled(_pictures(plots, result, details, MOST_BYTES - len(filled([]))))

@@ -2,21 +2,22 @@
 
 from math import isfinite
 
+from calq.wording import significant
+
 NONE = "–"
 NO_CLASS = "(no class)"
 
 
-def number(value: float | None, digits: int = 3) -> str:
-    """To significant digits, but with every digit before the point."""
-    if value is None or not isfinite(value):
-        return NONE
-    if 10 ** (digits - 1) <= abs(float(f"{value:.{digits}g}")) < 1e9:
-        return f"{value:.0f}".replace("-", "−")
-    return f"{value:#.{digits}g}".replace("-", "−") if value else "0"
+def signed(figure: str) -> str:
+    return figure.replace("-", "−")
+
+
+def number(value: float | None) -> str:
+    return NONE if value is None or not isfinite(value) else signed(significant(value))
 
 
 def fixed(value: float | None, decimals: int = 3) -> str:
-    return NONE if value is None else f"{value:z.{decimals}f}".replace("-", "−")
+    return NONE if value is None else signed(f"{value:z.{decimals}f}")
 
 
 def percent(share: float | None) -> str:

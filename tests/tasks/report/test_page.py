@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from html import unescape
 from io import BytesIO
+from statistics import mean, stdev
 from zipfile import ZipFile
 
 import numpy as np
@@ -15,7 +16,7 @@ from calq_tasks import report
 from calq_tasks.local import run
 from calq_tasks.report import page as pages
 from calq_tasks.report.catalogue import plots_of
-from tests.tasks.report.jobs import FORMULA, JOBS, SNV, Job, data, job, page, with_model
+from tests.tasks.report.jobs import FORMULA, JOBS, SCRIPT, SNV, Job, data, job, page, with_model
 
 pytestmark = pytest.mark.filterwarnings("error")
 PLS = {"models": [{"method": "pls"}]}
@@ -53,6 +54,30 @@ def test_a_target_that_cannot_be_predicted_is_marked():
     made = Job(run({"targets": ["y"], **PLS}, replace(data(), columns={"y": noise})))
     assert "Not predictive Nothing that was tried" in words(made.render(report.REPORT))
     assert "Not predictive" not in words(page("several"))
+
+
+def test_a_model_that_fails_on_the_test_set_is_marked():
+    result = copy.deepcopy(job("several").result)
+    result["targets"][FORMULA]["fails_on_test"] = True
+    html = Job(replace(job("several").finished, result=result)).render(report.REPORT)
+    assert html.count(b'class="verdict bad"') == 1
+    assert "Fails on the test set" in words(html)
+
+
+def test_the_rows_and_the_region_are_named_under_the_title():
+    assert "Region: 1100–1600, 1900–2500" in words(page("selection"))
+    dataset = job("transfer").result["spec"]["dataset"]
+    assert f"Model's instrument: dataset {dataset}, where <i>mm</i> is 0" in words(page("transfer"))
+
+
+def test_the_reference_values_of_each_set_are_described():
+    made = job("calibration")
+    (details,) = made.details.values()
+    tested = [s for s, test in zip(details["samples"], details["test"], strict=True) if test]
+    values = data().columns[SCRIPT].numbers[np.isin(data().samples, tested)].tolist()
+    shown = re.search(r" Test (\d+) (\S+) (\S+) (\S+) (\S+) Outside", words(page("calibration")))
+    expected = [len(values), min(values), max(values), mean(values), stdev(values)]
+    assert [float(figure) for figure in shown.groups()] == pytest.approx(expected, rel=0.005)
 
 
 def test_the_workbook_holds_a_formula_as_text():

@@ -1,13 +1,15 @@
 """What the plots show is held against the result's figures, which are computed elsewhere."""
 
+from copy import deepcopy
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from calq_tasks.local import run
-from calq_tasks.report.bands import bands
-from calq_tasks.report.plots.spectra import axis_label, thinned
+from calq_tasks.report.plots.spectra import thinned
 from tests.tasks.report.jobs import SCRIPT, Job, data, job
 
 
@@ -94,20 +96,24 @@ def test_the_robustness_matrix_boxes_the_calibrated_levels():
     assert shown == pytest.approx([d["rmsep"][at] for d in designs for at in levels], rel=0.01)
 
 
-@pytest.mark.parametrize(
-    ("ends", "cut", "label"),
-    [
-        ((1100, 2498), False, "Wavelength (nm)"),
-        ((350, 2500), False, "Wavelength (nm)"),
-        ((400, 4000), False, "Wavenumber (cm⁻¹)"),
-        ((4000, 10_000), True, "Wavenumber (cm⁻¹)"),
-        ((1000, 2500), True, "Spectral axis (as in the file)"),
-        ((900, 1700), False, "Spectral axis (as in the file)"),
-        ((0, 3647), False, "Spectral axis (as in the file)"),
-    ],
-)
-def test_the_axis_gets_a_unit_only_where_its_range_is_telling(ends, cut, label):
-    assert axis_label(np.linspace(*ends, 50), cut) == label
+@pytest.mark.parametrize(("ends", "descending"), [((400, 2500), False), ((2500, 12_000), True)])
+def test_no_range_is_taken_for_a_unit(ends, descending):
+    """These are Raman shifts in cm⁻¹, and mid-infrared wavelengths in nm."""
+    made = job("several")
+    result = made.result | {"axis": np.linspace(*ends, len(made.result["axis"])).tolist()}
+    (axes,) = Job(replace(made.finished, result=result)).figure("spectra").axes
+    assert axes.get_xlabel() == "Spectral axis (unit as in the file)"
+    assert axes.xaxis_inverted() == descending
+
+
+def test_a_flat_convergence_curve_has_no_negative_errors_on_its_axis():
+    result = deepcopy(job("repeats").result)
+    for candidate in result["targets"]["label"]["candidates"]:
+        if candidate.get("convergence"):
+            candidate["convergence"] = np.zeros_like(candidate["convergence"]).tolist()
+    (axes,) = Job(replace(job("repeats").finished, result=result)).figure("convergence").axes
+    low, high = axes.get_ylim()
+    assert -0.1 * high < low <= 0
 
 
 @given(st.integers(2, 20_000), st.integers(0, 2**32 - 1))
@@ -120,7 +126,6 @@ def test_thinning_keeps_the_extremes_and_the_ends(points, seed):
     assert np.array_equal(values[x.astype(int)], y)
 
 
-def test_no_line_or_band_crosses_a_gap():
+def test_no_line_crosses_a_gap():
     axis = np.array([1.0, 2, 3, 4, 50, 51, 52, 53])
     assert np.flatnonzero(np.isnan(thinned(axis, axis)[0])).tolist() == [4, 9]
-    assert bands(axis, [1, 3, 4, 50, 51]) == [(1, 1), (3, 4), (50, 51)]

@@ -111,7 +111,7 @@ def labels(figure: Figure, subject: Subject) -> Caption:
     beyond = axes.barh(places, outside, 0.6, inside, color=ORANGE)
     legend(figure, [(within, "Within the limits"), (beyond, "Outlier")])
     axes.set_yticks(places, names)
-    axes.set(xlabel="Spectra", ylim=(len(names) - 0.4, -0.6))
+    axes.set(xlabel="Spectra", xlim=(0, 1.05 * totals[0][1]), ylim=(len(names) - 0.4, -0.6))
     whole_numbers(axes.xaxis)
     return Caption(
         "Predicted classes",

@@ -71,10 +71,10 @@ def levels(figure: Figure, subject: Subject) -> Caption:
         axes.set(xlabel=f"Reference {name}", ylabel=f"Predicted {name}")
         calibrated = f"Calibrated at {short(design_name(target['designs'][at]), 30)}"
         axes.text(0.03, 1, calibrated, transform=axes.transAxes, va="top", size=7)
-        diagonal(axes)
-    ends = [end for axes in made for end in axes.get_xlim()]
+    ends = [end for axes in made for end in (*axes.get_xlim(), *axes.get_ylim())]
     for axes in made:
         axes.set(xlim=(min(ends), max(ends)), ylim=(min(ends), max(ends)))
+        diagonal(axes)
     keys = named_keys(target["levels"], colours, marker="o", linestyle="none")
     legend(figure, [(key("none"), short(target["factor"], 14)), *keys])
     return Caption(

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from calq.arrays import Floats
-from calq_tasks.report.bands import bands
+from calq.wording import bands
 from calq_tasks.report.catalogue import Entry, has_path
 from calq_tasks.report.plots.panels import (
     BLUE,
@@ -85,7 +85,7 @@ def importance(figure: Figure, subject: Subject) -> Caption:
 
 def _shade(axes: Axes, axis: Floats, variables: list[float]) -> None:
     """The edge keeps a single variable visible on an axis of any length."""
-    spans = [(first, last - first) for first, last in bands(axis, variables)]
+    spans = [(first, last - first) for first, last in bands(axis.tolist(), variables)]
     axes.broken_barh(
         spans,
         (0, 1),

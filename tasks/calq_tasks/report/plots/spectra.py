@@ -27,26 +27,17 @@ from calq_tasks.report.wording import number, short
 
 _MOST_SPECTRA = 20
 _MOST_POINTS = 1000
-_WAVENUMBER = "Wavenumber (cm⁻¹)"
-
-
-def axis_label(axis: Floats, cut: bool) -> str:
-    """Files state no unit, and 900 to 1800 could be either, so only telling ranges get one.
-
-    Near-infrared instruments stop at about 2500 nm; a `cut` mid-infrared axis could end there too.
-    """
-    if axis[0] >= 350 and 3400 <= axis[-1] <= 15_000:
-        return _WAVENUMBER
-    if not cut and 350 <= axis[0] <= 1400 and 2400 <= axis[-1] <= 2600:
-        return "Wavelength (nm)"
-    return "Spectral axis (as in the file)"
+_INFRARED_ENDS = 3400, 15_000
 
 
 def spectral_axis(axes: Axes, subject: Subject) -> None:
-    label = axis_label(subject.axis, bool(subject.spec.get("region")))
-    axes.set_xlabel(label)
+    """No range tells the unit: 400 to 2500 is nm in the near infrared, and cm⁻¹ for Raman.
+
+    An axis that ends where infrared wavenumbers do is drawn descending, as is their custom.
+    """
+    axes.set_xlabel("Spectral axis (unit as in the file)")
     axes.margins(x=0.01)
-    axes.xaxis.set_inverted(label == _WAVENUMBER)
+    axes.xaxis.set_inverted(_INFRARED_ENDS[0] <= subject.axis[-1] <= _INFRARED_ENDS[1])
 
 
 def thinned(axis: Floats, values: Floats) -> tuple[Floats, Floats]:

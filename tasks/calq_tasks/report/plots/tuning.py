@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from calq.arrays import Floats
@@ -39,6 +40,11 @@ def _slice(candidate: Entry, along: str, key: str) -> tuple[Floats, Floats]:
     return x[np.argsort(x)], y[np.argsort(x)]
 
 
+def _from_zero(axes: Axes) -> None:
+    highest = axes.dataLim.y1 or 0.01
+    axes.set_ylim(-0.04 * highest, 1.05 * highest)
+
+
 def curve(figure: Figure, subject: Subject) -> Caption:
     best, baseline = subject.target["best"], subject.target["baseline"]
     shown = best if len(best["grid"]) > 1 else baseline
@@ -71,8 +77,7 @@ def curve(figure: Figure, subject: Subject) -> Caption:
     name = along.replace("_", " ")
     error = "Cross-validated error" if subject.classifies else "RMSECV"
     axes.set(xlabel=name.capitalize(), ylabel=error + " (%)" * subject.classifies)
-    highest = axes.dataLim.y1 or 0.01
-    axes.set_ylim(-0.04 * highest, 1.05 * highest)
+    _from_zero(axes)
     if subject.classifies:
         percentages(axes.yaxis)
     if along == "components":
@@ -112,6 +117,7 @@ def convergence(figure: Figure, subject: Subject) -> Caption:
     axes.set(xlabel="Iteration", ylabel=cost)
     whole_numbers(axes.xaxis)
     if subject.classifies:
+        _from_zero(axes)
         percentages(axes.yaxis)
     return Caption(
         f"Convergence of {subject.candidate_title}",

@@ -13,6 +13,8 @@ class Table:
     note: str = ""
     words: Sequence[int] = (0,)
     """The columns that hold words; the others hold numbers."""
+    details: Sequence[str] = ()
+    """For each row, a line in small print that runs under it, such as a model's long name."""
     beside: bool = False
     """Whether it is narrow enough to stand beside a half-width plot."""
 

@@ -1,10 +1,11 @@
 """The report of a saved model's predictions."""
 
+from calq.wording import predicted
 from calq_tasks.report.catalogue import Entry
 from calq_tasks.report.sections import validation
 from calq_tasks.report.sections.parts import Chapter, Section, Table, first_of
 from calq_tasks.report.subject import Subject
-from calq_tasks.report.wording import NO_CLASS, NONE, count, fixed, number, percent
+from calq_tasks.report.wording import NO_CLASS, NONE, count, fixed, number, percent, signed
 
 _MOST_SAMPLES = 200
 _FEW_SAMPLES = 25  # More would push the plots out of sight.
@@ -54,7 +55,8 @@ def _samples(subject: Subject) -> Table:
     def answer(sample: Entry) -> list[str]:
         if not numeric:
             return [NO_CLASS if sample["label"] is None else sample["label"]]
-        value, low, high = (number(sample[key], 4) for key in ("value", "low", "high"))
+        width = sample["high"] - sample["low"]
+        value, low, high = (signed(predicted(sample[k], width)) for k in ("value", "low", "high"))
         return [value, f"{low} to {high}"]
 
     rows = [

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from calq_tasks.report.catalogue import Entry
+from calq_tasks.report.catalogue import Entry, plots_of
 from calq_tasks.report.sections import validation
 from calq_tasks.report.sections.parts import Chapter, Part, Section, Table, first_of
 from calq_tasks.report.sections.selection import chosen_bands, screening
@@ -28,6 +28,12 @@ _CLASSES: Columns = {
     "error_test": ("Test error", percent),
     "balanced_error_test": ("Balanced test error", percent),
 }
+_MEANINGS = {
+    "rmsec": "RMSE is the root mean square error in the target's unit: of the fit (C), of "
+    "cross-validation (CV), and of predicting the test set (P).",
+    "rpd": "RPD is the test references' standard deviation over RMSEP.",
+    "balanced_error_test": "The balanced error gives each class the same weight.",
+}
 _CRITERIA: Columns = {
     "max_rmsep": ("RMSEP at most", number),
     "max_sep": ("SEP at most", number),
@@ -42,7 +48,7 @@ _REASONS = {
     "t2": "high T²",
     "q": "high Q",
     "residual": "large residual",
-    "misclassified": "misclassified out of fold",
+    "misclassified": "misclassified",
 }
 
 
@@ -56,12 +62,13 @@ def chapter(subject: Subject) -> Chapter:
             "predicted",
             "residuals",
             validation.significance(target["validation"], subject.repeated),
+            validation.references(subject),
         ]
     sections = [
         Section("Validation", [*judged, "repeats", _misclassified(subject)]),
-        Section("The best model", ["spectra", "tuning", "outliers", _suspects(subject)]),
+        Section("The best model", ["spectra", "tuning", "outliers", *_suspects(subject)]),
         Section(
-            "Variables", [("importance", "cars_path"), chosen_bands(subject, [target["best"]])]
+            "Variables", [("importance", "cars_path"), chosen_bands(subject, _selecting(subject))]
         ),
         Section(
             "The search", ["ranking", "sweep", _ranking(subject), screening(target), "convergence"]
@@ -69,6 +76,17 @@ def chapter(subject: Subject) -> Chapter:
     ]
     summary = [_beside_plain(subject), _acceptance(target)]
     return Chapter(summary, sections, _own_error(subject))
+
+
+def _selecting(subject: Subject) -> list[Entry]:
+    """The best, and the candidates whose variables are plotted."""
+    ranks = [
+        plot.rank
+        for plot in plots_of(subject.result | {"targets": {subject.name: subject.target}})
+        if plot.name == "importance" and plot.rank
+    ]
+    entries = [subject.target["best"], *(subject.target["candidates"][r - 1] for r in ranks)]
+    return list({entry["name"]: entry for entry in entries}.values())
 
 
 def _columns(subject: Subject) -> Columns:
@@ -89,9 +107,10 @@ def _figures(entry: Entry, columns: Columns) -> list[str]:
     return [*sizes, count(entry.get("components")), *figures]
 
 
-def _named(subject: Subject, entry: Entry) -> str:
+def _named(subject: Subject, entry: Entry) -> tuple[str, str]:
+    """What heads a candidate's row, and what stands under it."""
     role = subject.role(entry)
-    return f"{role[0].upper()}{role[1:]}\n{entry['name']}" if role else entry["name"]
+    return (role[0].upper() + role[1:], entry["name"]) if role else (entry["name"], "")
 
 
 def _beside_plain(subject: Subject) -> Table:
@@ -102,12 +121,15 @@ def _beside_plain(subject: Subject) -> Table:
         note = f"Means over {subject.spec['repeats']:,} splits, each {rows_used(target['rows'])}."
         note += " The saved model was then fitted on all rows."
         if len(target["candidates"]) > 1:
-            entries = {"Each split's own winner\nthe verdict's figure": target["search"]} | entries
+            winners = "Winners", "each split's own winner: the verdict's figure"
+            entries = {winners: target["search"]} | entries
+    meanings = " ".join(_MEANINGS[key] for key in columns if key in _MEANINGS)
     return Table(
         "",
         ["Model", *_header(columns)],
-        [[name, *_figures(entry, columns)] for name, entry in entries.items()],
-        f"{note} The best model's id is {target['best']['model_id']}.",
+        [[name, *_figures(entry, columns)] for (name, _), entry in entries.items()],
+        f"{note} {meanings} The best model's id is {target['best']['model_id']}.",
+        details=[detail for _, detail in entries],
     )
 
 
@@ -137,7 +159,7 @@ def _acceptance(target: Entry) -> Table:
 def _ranking(subject: Subject) -> Table:
     total, shown = len(subject.target["candidates"]), subject.leaders(_MOST_CANDIDATES)
     columns = {k: column for k, column in _columns(subject).items() if k in subject.errors}
-    rows = [[count(rank), _named(subject, e), *_figures(e, columns)] for rank, e in shown]
+    rows = [[count(rank), _named(subject, e)[0], *_figures(e, columns)] for rank, e in shown]
     return Table(
         "Candidates",
         ["Rank", "Preprocessing | selector | model", *_header(columns)],
@@ -150,32 +172,43 @@ def _ranking(subject: Subject) -> Table:
             else ""
         ),
         words=(1,),
+        details=[_named(subject, entry)[1] for _, entry in shown],
     )
 
 
-def _suspects(subject: Subject) -> Table:
-    suspects, details = subject.target["suspects"], subject.details
-    rows = [
-        [
-            suspect["sample"],
-            count(suspect["row"]),
-            ", ".join(_REASONS.get(reason, reason) for reason in suspect["reasons"]),
-            number(suspect["t2"]),
-            number(suspect["q"]),
-            *([] if subject.classifies else [number(suspect["residual"])]),
+def _suspects(subject: Subject) -> list[Table]:
+    details = subject.details
+    limits = (
+        f"Rows count spectra from 1. The limits are {number(details['t2_limit'])} for T² and "
+        f"{number(details['q_limit'])} for Q."
+    )
+
+    def table(key: str, title: str, note: str) -> Table:
+        suspects = subject.target[key]
+        rows = [
+            [
+                suspect["sample"],
+                count(suspect["row"]),
+                ", ".join(_REASONS.get(reason, reason) for reason in suspect["reasons"]),
+                number(suspect["t2"]),
+                number(suspect["q"]),
+                *([] if subject.classifies else [number(suspect["residual"])]),
+            ]
+            for suspect in suspects[:_MOST_SAMPLES]
         ]
-        for suspect in suspects[:_MOST_SAMPLES]
+        more = f"The worst {len(rows)}; the job's result has more. " * (len(rows) < len(suspects))
+        header = ["Sample", "Row", "Why", "T²", "Q", *([] if subject.classifies else ["Residual"])]
+        return Table(title, header, rows, f"{more}{note} {limits}", words=(0, 2))
+
+    return [
+        table(
+            "suspects",
+            "Calibration samples that stand out",
+            "They are still in the model, and judged out of fold. Check the sample and its "
+            "reference value before you exclude one.",
+        ),
+        table("test_suspects", "Test samples that stand out", "They count in every test figure."),
     ]
-    return Table(
-        "Suspects",
-        ["Sample", "Row", "Why", "T²", "Q", *([] if subject.classifies else ["Residual"])],
-        rows,
-        (f"The worst {len(rows)}; suspects.csv has more. " if suspects[len(rows) :] else "")
-        + "These calibration rows stand out, and are still in the model. Check the sample and its "
-        "reference value before you exclude one. Rows count spectra from 1. The limits are "
-        f"{number(details['t2_limit'])} for T² and {number(details['q_limit'])} for Q.",
-        words=(0, 2),
-    )
 
 
 def _misclassified(subject: Subject) -> Table:
@@ -186,7 +219,7 @@ def _misclassified(subject: Subject) -> Table:
     ]
     return Table(
         "Test samples that the best model misclassified",
-        ["Sample", "True class", "Predictions", "Wrong"],
+        ["Sample", "True class", "Times tested", "Wrong"],
         rows,
         first_of(len(rows), len(samples), "misclassified.csv")
         + "A sample that is wrong in split after split may be wrongly labelled." * subject.repeated,

@@ -1,7 +1,7 @@
 """The report of a selection, and the tables on variables that a search shares."""
 
 from calq.errors import listing
-from calq_tasks.report.bands import bands
+from calq.wording import band_name, bands
 from calq_tasks.report.catalogue import Entry
 from calq_tasks.report.sections.parts import Chapter, Section, Table, first_of
 from calq_tasks.report.subject import Subject
@@ -29,8 +29,7 @@ def chapter(subject: Subject) -> Chapter:
 
 def chosen_bands(subject: Subject, candidates: list[Entry]) -> Table:
     def listed(variables: list[float]) -> str:
-        ends = bands(subject.axis, variables)
-        return listing((f"{a:g}" if a == b else f"{a:g}–{b:g}" for a, b in ends), _MOST_BANDS)
+        return listing(map(band_name, bands(subject.result["axis"], variables)), _MOST_BANDS)
 
     return Table(
         "Chosen bands",

@@ -10,7 +10,7 @@ def chapter(subject: Subject) -> Chapter:
     target = subject.target
     before, best = target["error_before"], target["best"]
     header = ["Method", "Held-out difference"]
-    rows = [[f"Chosen\n{best['name']}", number(best["error"])]]
+    rows = [[f"Chosen: {best['name']}", number(best["error"])]]
     compared = "spectra" if before is None else f"predictions of {subject.name}"
     summary = Table(
         "",

@@ -2,6 +2,7 @@
 
 from calq_tasks.report.catalogue import Entry
 from calq_tasks.report.sections.parts import Table
+from calq_tasks.report.subject import Subject
 from calq_tasks.report.wording import NONE, count, fixed, number, p_value, percent
 
 _MOST_CLASSES = 100
@@ -36,6 +37,21 @@ def significance(validation: Entry | None, pooled: bool = False) -> Table:
         "Bias is the mean of predicted − reference, SEP their standard deviation, and the slope "
         "that of reference on predicted.",
         words=(0, 2, 5),
+    )
+
+
+def references(subject: Subject) -> Table:
+    values, test = subject.details["reference"], subject.details["test"]
+    rows = [
+        [name, count(len(own)), *map(number, (own.min(), own.max(), own.mean(), own.std(ddof=1)))]
+        for name, own in {"Calibration": values[~test], "Test": values[test]}.items()
+        if len(own) > 1
+    ]
+    return Table(
+        f"Reference values of {subject.name}",
+        ["Set", "Spectra", "Lowest", "Highest", "Mean", "Standard deviation"],
+        rows,
+        "Outside the calibration's range, the model extrapolates.",
     )
 
 
