@@ -7,6 +7,7 @@ import numpy as np
 AXIS = 1100 + 10 * np.arange(40)
 PLAIN_PLS = {"models": [{"method": "pls", "max_components": 4}]}
 ENDLESS = {"selection": [{"method": "random_frog", "chains": 20_000, "iterations": 2000}]}
+RIVALS = {"repeats": 4, "models": [{"method": "pls"}, {"method": "ridge"}]}
 MARKUP, FORMULA = "<script>alert(1)</script>", "=1+1"
 
 

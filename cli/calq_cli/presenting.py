@@ -13,11 +13,15 @@ if TYPE_CHECKING:
 
 Document = dict[str, Any]
 
+_FILE_ENDINGS = (".calq", ".csv", ".html", ".json", ".pdf", ".xlsx")
+
 
 def check_folder(out: Path | None, *more: str) -> None:
     """Before the work, and not after it."""
     from calq.client.folder import ResultFolder
 
+    if out and out.suffix.lower() in _FILE_ENDINGS and not out.exists():
+        raise InputError(f"--out takes a folder for all of a job's files, and {out} names a file.")
     if out:
         ResultFolder(out).check(["result.json", "report.html", "tables.xlsx", "metrics.csv", *more])
 

@@ -26,6 +26,8 @@ class Request:
     fields: dict[str, Any]
     folder: Path
     """Where the files that the spec names are looked for, before the current folder."""
+    targets: list[str] | None = None
+    """As the flags gave them."""
 
     def uploaded(
         self, client: "Client", files: list[Path], reading: dict[str, Any]
@@ -37,14 +39,20 @@ class Request:
         if not files and (file := file_named(spec.get("dataset"), self.folder)):
             files = [file]
         if files:
-            spec["dataset"] = upload(client, files, reading)
+            dataset = upload(client, files, reading)
+            spec["dataset"] = dataset["id"]
+            # A comma separates targets, unless it may be part of a name, as in "Fat, %".
+            if self.targets and not any("," in column["name"] for column in dataset["columns"]):
+                spec["targets"] = [
+                    name.strip() for flag in self.targets for name in flag.split(",")
+                ]
         source = spec.get("source")
         if isinstance(source, dict) and (file := file_named(source.get("dataset"), self.folder)):
-            spec["source"] = source | {"dataset": upload(client, [file], reading)}
+            spec["source"] = source | {"dataset": upload(client, [file], reading)["id"]}
         return spec
 
 
-def upload(client: "Client", files: list[Path], reading: dict[str, Any]) -> str:
+def upload(client: "Client", files: list[Path], reading: dict[str, Any]) -> dict[str, Any]:
     """Says what was read, so that a wrong guess is seen before the result is believed."""
     files, reading = with_references(files, reading)
     with working("Reading"):
@@ -52,7 +60,7 @@ def upload(client: "Client", files: list[Path], reading: dict[str, Any]) -> str:
     tell(f"Read {size_of(dataset)} from {listing((file.name for file in files), 3)}.", "dim")
     for note in dataset["notes"]:
         tell(f"Note: {note}", "yellow")
-    return dataset["id"]
+    return dataset
 
 
 def file_named(name: Any, folder: Path = Path()) -> Path | None:
@@ -149,14 +157,14 @@ def _request(
         "split": _column_split(test) if test else split and {"method": split},
         "repeats": repeats,
         "where": values_by_column(where, "--where"),
-        "exclude": sample_ids(exclude),
-        "region": [_range(each) for each in region] if region else None,
+        "exclude": listed(exclude),
+        "region": [_range(each) for each in listed(region) or region] if region else None,
         "factor": factor,
         "model": model and str(file.absolute() if (file := file_named(model)) else model),
         "seed": seed,
     }
     given = {name: value for name, value in flags.items() if value is not None}
-    return Request(fields | given, spec.parent if spec else Path())
+    return Request(fields | given, spec.parent if spec else Path(), target)
 
 
 describes_job = gathering("request", _request)
@@ -168,15 +176,15 @@ def values_by_column(flags: list[str] | None, option: str) -> dict[str, list[str
         column, _, values = flag.rpartition("=") if flag.startswith("=") else flag.partition("=")
         if not (column.strip() and values.strip()):
             raise InputError(f'{option} takes COLUMN=VALUE, as in set=test; got "{flag}".')
-        chosen.setdefault(column.strip(), []).extend(_listed(values))
+        chosen.setdefault(column.strip(), []).extend(_cells(values))
     return chosen or None
 
 
-def sample_ids(flags: list[str] | None) -> list[str] | None:
-    return [sample for flag in flags or () for sample in _listed(flag)] or None
+def listed(flags: list[str] | None) -> list[str] | None:
+    return [value for flag in flags or () for value in _cells(flag)] or None
 
 
-def _listed(values: str) -> list[str]:
+def _cells(values: str) -> list[str]:
     """A value that holds a comma is written in double quotes, as in a CSV file."""
     (cells,) = csv.reader([values.replace("\n", " ").replace("\r", " ")], skipinitialspace=True)
     return [cell.strip() for cell in cells if cell.strip()]

@@ -13,6 +13,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from calq.wording import significant
+
 # Controls, and the marks that reverse the direction of what follows them.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -97,9 +99,7 @@ def _say_trimmed(table: Table) -> None:
 def cell(value: object) -> str:
     if value is None:
         return "-"
-    if isinstance(value, float):
-        return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:#.4g}".rstrip(".")
-    return str(value)
+    return significant(value) if isinstance(value, float) else str(value)
 
 
 class Figure(str):
@@ -110,5 +110,5 @@ def percent(share: float | None) -> Figure | None:
     return None if share is None else Figure(f"{100 * share:.1f} %")
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+def fixed(value: float | None, decimals: int) -> Figure | None:
+    return None if value is None else Figure(f"{value:z.{decimals}f}")

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import calq
 from calq.reading.options import ReadOptions
 from calq_cli.main import app
-from tests.lab_files import ENDLESS, FORMULA, MARKUP, PLAIN_PLS, lab_file
+from tests.lab_files import ENDLESS, FORMULA, MARKUP, PLAIN_PLS, RIVALS, lab_file
 from tests.servers import calq_server
 
 TOKEN = "a-secret-of-enough-length"
@@ -108,7 +108,7 @@ SNV_OR_NOT = {"preprocessing": [[], [{"method": "snv"}]], "acceptance": {"max_rm
         ({"models": [{"method": "lda"}]}, "-t grade", ["plain PLS-DA", "Sensitivity"]),
         ({}, "-t fat --kind selection --selector uve", ["Bands", "uve"]),
         (PLAIN_PLS, "-t fat --factor site", ["Calibrated at", "+ EPO", "Worst"]),
-        ({"model": "../first/fat.calq"}, "", ["95 % from", "The first 10 of 40"]),
+        ({"model": "../first/fat.calq"}, "", ["95 % from", "10 of 40 samples"]),
     ],
     ids=["calibration", "no test set", "classification", "selection", "robustness", "prediction"],
 )
@@ -130,6 +130,46 @@ def test_every_kind_is_summarised_in_80_columns_verdict_first(spec, flags, expec
     assert [words for words in expected if words not in shown] == []
 
 
+def test_over_several_splits_the_table_begins_with_the_verdicts_figure():
+    Path("s.json").write_text(json.dumps(RIVALS))
+    shown = invoke("run lab.csv --spec s.json -t fat --out out").stdout
+    search = json.loads(Path("out/result.json").read_text())["targets"]["fat"]["search"]
+    (row,) = re.findall(r"^winners +- +- +(.*)", shown, re.MULTILINE)
+    assert row.split()[2] == f"{search['rmsep']:#.3g}"
+    assert "".join(f"<td>{cell}</td>" for cell in row.split()) in report_in("out")
+
+
+def report_in(folder):
+    return Path(folder, "report.html").read_text("utf-8")
+
+
+def test_the_report_names_its_file_and_job_and_outlives_the_dataset():
+    lab_file("monday.csv", rows=30)
+    kept, orphan = (invoke("submit monday.csv --spec pls.json -t fat").stdout.strip() for _ in "12")
+    invoke(f"wait {kept} --out kept")
+    assert "<b>Data:</b> monday.csv" in report_in("kept")
+    assert re.search(rf"{kept}, submitted \d{{4}}-.* UTC by lab", report_in("kept"))
+    dataset = answer(f"wait {orphan}")["spec"]["dataset"]
+    invoke(f"delete dataset {dataset}")
+    invoke(f"download {orphan} --out orphan")
+    assert f"<b>Data:</b> dataset {dataset}" in report_in("orphan")
+
+
+def test_commas_separate_targets_and_regions_unless_a_name_holds_one():
+    spec = answer(f"{RUN} -t fat,water --region 1150-1250,1350:1450")["spec"]
+    assert (spec["targets"], spec["region"]) == (["fat", "water"], [[1150, 1250], [1350, 1450]])
+    lab_file("lab.csv", targets=["Fat, %", "water"])
+    assert answer(f"{RUN} -t 'Fat, %'")["spec"]["targets"] == ["Fat, %"]
+
+
+def test_a_short_list_of_predictions_shows_the_outliers():
+    invoke(f"{RUN} -t fat --out first")
+    *_, odd = Path(lab_file("odd.csv", gain=9)).read_text().splitlines()
+    Path("new.csv").write_text(Path("lab.csv").read_text() + odd.replace("039", "odd", 1))
+    shown = invoke("predict first/fat.calq new.csv --out all.csv").stdout
+    assert re.search(r"^odd .*OUTLIER", shown, re.MULTILINE)
+
+
 def test_transfer_gives_a_model_for_the_other_instrument():
     invoke(f"{RUN} -t fat --out first")
     lab_file("plant.csv", gain=1.3)
@@ -137,6 +177,9 @@ def test_transfer_gives_a_model_for_the_other_instrument():
     before = answer("predict first/fat.calq plant.csv")["validation"]["rmsep"]
     assert answer("predict plant.calq plant.csv")["validation"]["rmsep"] < before / 10
     assert "Transferred by" in shown
+    (download,) = re.findall(r"^  calq (download .*)", shown, re.MULTILINE)
+    invoke(f"{download} --out moved")
+    assert re.search("New instrument:</b> plant.csv.*instrument:</b> lab.csv", report_in("moved"))
     assert "already exists" in refusal("transfer first/fat.calq lab.csv plant.csv -o plant.calq")
 
 
@@ -210,6 +253,9 @@ def test_no_output_replaces_a_users_file():
         ("run lab.csv -t fat --out lab.csv", "is a file, not a folder"),
         ("predict absent.calq lab.csv", 'no file "absent.calq"'),
         ("predict lab.csv lab.csv", "lab.csv: "),
+        ("predict lab.csv fat.calq", "Name one model first"),
+        ("predict . lab.csv", "is a folder"),
+        ("run lab.csv -t fat --out report.html", "--out takes a folder"),
         ("inspect lab.csv --layout sideways", "'rows' or 'columns'"),
         ("download 0123456789abcdef", "No job or model"),
         ("jobs --server localhost", "not a server's address"),

@@ -49,7 +49,8 @@ def demo(
     with connected(server, compute=True) as client, TemporaryDirectory() as scratch:
         file = Path(scratch, _DATA)
         file.write_bytes(content)
-        job_id, result = run_to_end(client, _SPEC | {"dataset": upload(client, [file], {})}, server)
+        spec = _SPEC | {"dataset": upload(client, [file], {})["id"]}
+        job_id, result = run_to_end(client, spec, server)
         present(client, job_id, result, out, json, server)
     (data,) = ResultFolder(out).fill({_DATA: content})
     if not json:

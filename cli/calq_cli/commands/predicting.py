@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from calq.errors import InputError
+from calq.errors import InputError, listing
 from calq_cli.connecting import command_line, connected
 from calq_cli.following import run_to_end
 from calq_cli.options import Files, Force, Json, Server, reads_files, with_references
-from calq_cli.specs import Exclude, Request, file_named, sample_ids, upload, values_by_column
+from calq_cli.specs import Exclude, Request, file_named, listed, upload, values_by_column
 from calq_cli.terminal import say, say_json, say_notes, say_unbroken, tell, working
 from calq_cli.views.predictions import show_predictions, validation_sentence
 from calq_cli.views.results import show_result
@@ -39,6 +39,7 @@ def predict(
     """
     if out and out.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError(f"--out takes a file that ends in .csv or .xlsx; got {out}.")
+    _check_model(model, files)
     _check_free(out, force, files)
     answer = _predictions(model, *with_references(files, reading), server)
     if json:
@@ -125,18 +126,19 @@ def transfer(
             "Give the new instrument's file too, or tell the two apart in this one with "
             "--old-where and --new-where."
         )
+    _check_model(model, [old, new or old])
     _check_free(out, force, [old, new or old])
     fields = {
         "kind": "transfer",
         "model": model,
         "where": values_by_column(new_where, "--new-where"),
-        "exclude": sample_ids(exclude),
+        "exclude": listed(exclude),
         "transfer": method,
     }
     source: dict[str, Any] = {"where": values_by_column(old_where, "--old-where") or {}}
     with connected(server, compute=True) as client:
         if new:
-            source["dataset"] = upload(client, [old], reading)
+            source["dataset"] = upload(client, [old], reading)["id"]
         spec = Request(fields | {"source": source}, Path()).uploaded(client, [new or old], reading)
         job_id, result = run_to_end(client, spec, server)
         (target,) = result["targets"].values()
@@ -146,8 +148,18 @@ def transfer(
         return
     show_result(result)
     say_unbroken(f"Job: {job_id}")
+    say("For the report:", "dim")
+    say_unbroken(f"  {command_line('download', job_id, server=server)}")
     say_unbroken(f"Saved {out}. To predict the new instrument's spectra:")
     say_unbroken(f"  {command_line('predict', out, 'FILE')}")
+
+
+def _check_model(model: str, files: list[Path]) -> None:
+    if Path(model).is_dir():
+        inside = listing(sorted(Path(model).glob("*.calq")))
+        raise InputError(f"{model} is a folder. Name a model file; it holds: {inside}.")
+    if misplaced := [file for file in files if file.suffix == ".calq"]:
+        raise InputError(f"{misplaced[0]} is a model. Name one model first, and then the spectra.")
 
 
 def _check_free(out: Path | None, force: bool, inputs: list[Path]) -> None:

@@ -1,7 +1,8 @@
 from typing import Any
 
 from calq.errors import listing
-from calq_cli.terminal import counted, say, say_notes, say_pairs, say_table
+from calq.wording import counted
+from calq_cli.terminal import say, say_notes, say_pairs, say_table
 
 
 def size_of(dataset: dict[str, Any]) -> str:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from calq.errors import listing
+from calq.wording import file_names
 from calq_cli.terminal import cell, percent, say, say_json, say_pairs, say_table, say_unbroken, tell
 
 Entry = dict[str, Any]
@@ -72,7 +73,8 @@ def show_model(model: Entry) -> None:
         "Method": model_name(model),
         "Axis": f"{low:g} to {high:g}; uses {model['variables']:,} of {model['points']:,} points",
         "Error": f"{cell(_error(model))}, by nested cross-validation on "
-        f"{model['uncertainty']['samples']:,} samples",
+        f"{model['uncertainty']['samples']:,} samples"
+        + (", with the transfer's added" if model["transfers"] and not model["classes"] else ""),
         "Interval": half_width and f"± {cell(half_width)} (95 %)",
         "Dataset": model["provenance"].get("dataset"),
     }
@@ -80,7 +82,7 @@ def show_model(model: Entry) -> None:
 
 
 def show_datasets(datasets: list[Entry]) -> None:
-    rows = [[d["id"], d["rows"], d["points"], listing(d["files"], 3)] for d in datasets]
+    rows = [[d["id"], d["rows"], d["points"], file_names(d["files"])] for d in datasets]
     say_table(["Dataset", "Rows", "Points", "Files"], rows, whole=[0])
 
 
@@ -89,7 +91,10 @@ def show_recipes(recipes: list[Entry]) -> None:
         kinds = {"numeric": "numbers", "classes": "classes"}
         return ", ".join(name for key, name in kinds.items() if recipe[key] is not None)
 
-    rows = [[recipe["name"], targets(recipe), recipe["description"]] for recipe in recipes]
+    rows = [
+        [recipe["name"], targets(recipe), recipe["description"].replace("`", "")]
+        for recipe in recipes
+    ]
     say_table(["Recipe", "Targets", "Method"], rows, whole=[0, 1])
 
 

@@ -1,30 +1,48 @@
 """A finished job: for each target the verdict, then the figures behind it."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from calq_cli.terminal import counted, out, percent, say, say_notes, say_pairs, say_table
+from calq.wording import BEST_DESIGN, band_name, bands, counted
+from calq_cli.terminal import (
+    Figure,
+    fixed,
+    out,
+    percent,
+    say,
+    say_notes,
+    say_pairs,
+    say_table,
+)
 from calq_cli.views.predictions import show_predictions
 
 Entry = dict[str, Any]
+Columns = dict[str, tuple[str, Callable[[Any], object]]]
 
 _LEADERS = 5
 _FIGURE_WIDTH, _BESIDE_THE_LEVELS = 8, 30
 _MOST_BANDS = 12
-_REGRESSION = {
-    "RMSECV": "rmsecv",
-    "Nested": "rmsecv_nested",
-    "RMSEP": "rmsep",
-    "R²P": "r2p",
-    "RPD": "rpd",
+_REGRESSION: Columns = {
+    "rmsecv": ("RMSECV", lambda error: error),
+    "rmsecv_nested": ("Nested", lambda error: error),
+    "rmsep": ("RMSEP", lambda error: error),
+    "r2p": ("Test R²", partial(fixed, decimals=4)),
+    "rpd": ("RPD", partial(fixed, decimals=1)),
 }
-_CLASSIFICATION = {"CV error": "error_cv", "Nested": "error_nested", "Test error": "error_test"}
+_CLASSIFICATION: Columns = {
+    "error_cv": ("CV error", percent),
+    "error_nested": ("Nested", percent),
+    "error_test": ("Test error", percent),
+}
 
 
 def show_result(result: Entry) -> None:
     show = _KINDS[result["spec"]["kind"]]
     for name, target in result["targets"].items():
+        useless = target.get("predictive") is False or target.get("fails_on_test")
         say(name, "bold underline")
-        say(target["verdict"], "bold red" if target.get("predictive") is False else "bold")
+        say(target["verdict"], "bold red" if useless else "bold")
         say()
         show(target, result)
         say_notes(target["notes"])
@@ -32,26 +50,36 @@ def show_result(result: Entry) -> None:
 
 
 def _search(target: Entry, result: Entry) -> None:
-    best, of_classes, leaders = target["best"], "classes" in target, _leaders(target)
-    figures = _CLASSIFICATION if of_classes else _REGRESSION
-    figures = {title: key for title, key in figures.items() if best[key] is not None}
+    of_classes, splits, leaders = "classes" in target, result["spec"]["repeats"], _leaders(target)
+    if splits > 1 and target["candidates"][1:]:
+        winners = {"name": "each split's own winner: the verdict's figure"}
+        leaders = {"winners": target["search"] | winners} | leaders
+    columns = _CLASSIFICATION if of_classes else _REGRESSION
+    columns = {key: column for key, column in columns.items() if target["best"][key] is not None}
     rows = [
-        [label, len(each["variables"]), each["components"]]
-        + [percent(each[key]) if of_classes else each[key] for key in figures.values()]
+        [label, len(each.get("variables", ())) or None, each.get("components")]
+        + [written(each[key]) for key, (_, written) in columns.items()]
         for label, each in leaders.items()
     ]
-    say_table(["", "Variables", "Components", *figures], rows, whole=[0])
+    titles = [title for title, _ in columns.values()]
+    say_table(["", "Variables", "Components", *titles], rows, whole=[0])
     say()
     say_pairs((label, each["name"]) for label, each in leaders.items())
     say()
-    say(_legend(target, "error_nested" if of_classes else "rmsecv_nested"), "dim")
+    means = f" Figures are means over {splits:,} splits." if splits > 1 else ""
+    say(_legend(target, "error_nested" if of_classes else "rmsecv_nested") + means, "dim")
     if of_classes:
         say()
-        _classes(best)
+        _classes(target["search"])
     if target["acceptance"]:
         say()
         criteria = [
-            [c["criterion"], float(c["limit"]), c["value"], "pass" if c["passed"] else "FAIL"]
+            [
+                c["criterion"],
+                Figure(f"{c['limit']:g}"),
+                c["value"],
+                "pass" if c["passed"] else "FAIL",
+            ]
             for c in target["acceptance"]["criteria"]
         ]
         say_table(["Criterion", "Limit", "Found", "Outcome"], criteria)
@@ -78,10 +106,10 @@ def _legend(target: Entry, nested: str) -> str:
     return f"{legend} Nested cross-validation ranks them." if target["candidates"][1:] else legend
 
 
-def _classes(best: Entry) -> None:
+def _classes(figures: Entry) -> None:
     rows = [
-        [name, percent(share), percent(best["specificity"].get(name))]
-        for name, share in best["sensitivity"].items()
+        [name, percent(share), percent(figures["specificity"].get(name))]
+        for name, share in figures["sensitivity"].items()
     ]
     say_table(["Class", "Sensitivity", "Specificity"], rows)
 
@@ -89,7 +117,7 @@ def _classes(best: Entry) -> None:
 def _selection(target: Entry, result: Entry) -> None:
     shown = target["candidates"][: 2 * _LEADERS]
     rows = [
-        [c["name"], len(c["variables"]), c["rmsecv"], bands(c["variables"], result["axis"])]
+        [c["name"], len(c["variables"]), c["rmsecv"], _widest_bands(c["variables"], result["axis"])]
         for c in shown
     ]
     say_table(["Selector", "Kept", "RMSECV", "Bands"], rows)
@@ -97,19 +125,11 @@ def _selection(target: Entry, result: Entry) -> None:
         say(f"The table metrics.csv has {more:,} more.", "dim")
 
 
-def bands(variables: list[float], axis: list[float]) -> str:
-    """Neighbouring variables joined into ranges, the widest of them in the order of the axis."""
-    position = {point: index for index, point in enumerate(axis)}
-    runs: list[list[float]] = []
-    for point in sorted(variables):
-        if runs and position[point] == position[runs[-1][-1]] + 1:
-            runs[-1].append(point)
-        else:
-            runs.append([point])
-    widest = sorted(sorted(runs, key=len, reverse=True)[:_MOST_BANDS])
-    named = [f"{run[0]:g}-{run[-1]:g}" if len(run) > 1 else f"{run[0]:g}" for run in widest]
-    more = f" and {len(runs) - len(widest)} more" if len(runs) > len(widest) else ""
-    return ", ".join(named) + more
+def _widest_bands(variables: list[float], axis: list[float]) -> str:
+    found = bands(axis, variables)
+    widest = sorted(sorted(found, key=lambda band: band[0] - band[1])[:_MOST_BANDS])
+    more = f" and {len(found) - len(widest)} more" if len(found) > len(widest) else ""
+    return ", ".join(map(band_name, widest)) + more
 
 
 def _robustness(target: Entry, result: Entry) -> None:
@@ -124,7 +144,7 @@ def _robustness(target: Entry, result: Entry) -> None:
     ]
     say_table(["", "Calibrated at", *levels, "Worst"], rows, whole=[0])
     at = "at each" if levels else "at the worst"
-    say(f"RMSEP on unseen samples {at} level of {target['factor']}.", "dim")
+    say(f"RMSEP on unseen samples {at} level of {target['factor']}. {BEST_DESIGN}", "dim")
 
 
 def _design(design: Entry, levels: list[str]) -> str:
@@ -141,7 +161,7 @@ def _prediction(target: Entry, result: Entry) -> None:
 
 def _transfer(target: Entry, result: Entry) -> None:
     rows = [
-        ["best" if rank == 0 else "", each["name"], each["error"]]
+        ["chosen" if rank == 0 else "", each["name"], each["error"]]
         for rank, each in enumerate(target["candidates"][:_LEADERS])
     ]
     if target["error_before"] is not None:
