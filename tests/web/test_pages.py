@@ -1,7 +1,6 @@
 import json
 import re
 
-import httpx
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -10,9 +9,9 @@ from playwright.sync_api import expect
 import calq
 from calq.reading.options import ReadOptions
 from calq_tasks.recipes import RECIPES
-from tests.lab_files import AXIS, ENDLESS, FORMULA, MARKUP, PLAIN_PLS, lab_file
+from tests.lab_files import AXIS, ENDLESS, FORMULA, MARKUP, PLAIN_PLS, RIVALS, lab_file
 from tests.servers import calq_server
-from tests.web.visits import TOKEN
+from tests.web.visits import TOKEN, Visit
 
 
 @pytest.fixture
@@ -54,7 +53,10 @@ def test_from_a_dropped_file_to_the_report_and_a_prediction(visit, server, data)
 
     tab.click("link", "Open the report")
     expect(tab.report).to_contain_text(target["verdict"])
-    expect(tab.report.locator("svg, img").first).to_be_visible()
+    expect(tab.report).to_contain_text(f"Data: lab.csv Job: {job}")
+    with page.expect_download() as saved:
+        tab.report.get_by_role("link", name="Save SVG").first.click()
+    assert saved.value.path().read_bytes() == client.artifact(job, "fat-predicted.svg")
     page.go_back()
     tab.click("link", "Predict with the best model")
     tab.drop("Drop new spectra", data)
@@ -131,6 +133,7 @@ def test_a_file_column_or_sample_shows_as_its_name_everywhere(visit, server, tmp
     expect(page.locator(".verdict")).to_contain_text(f"predicts {name}")
     tab.click("link", "Open the report")
     expect(tab.report).to_contain_text(f"predicts {name}")
+    expect(tab.report).to_contain_text(f"Data: {name}.csv")
     assert tab.report.locator("script, [onerror]").count() == 0
     page.go_back()
     tab.click("link", "Predict with the best model")
@@ -225,7 +228,7 @@ def test_the_editor_accepts_exactly_what_the_browser_parses(visit, server):
 
 
 def test_a_job_is_watched_through_a_restart_then_cancelled_and_deleted(visit, tmp_path, data):
-    with calq_server(tmp_path, lease_seconds=2) as server:
+    with calq_server(tmp_path) as server:
         tab = visit(server, expected=["net::ERR_"])
         page = tab.page
         start_job(tab, data, ENDLESS | {"targets": ["fat"]})
@@ -238,6 +241,38 @@ def test_a_job_is_watched_through_a_restart_then_cancelled_and_deleted(visit, tm
         expect(page.get_by_text("The job was cancelled")).to_be_visible()
         tab.click("button", "Delete")
         expect(page.get_by_text("There are no jobs yet")).to_be_visible()
+
+
+def test_a_job_is_followed_past_an_answer_that_breaks_off(visit, server, data):
+    client = calq.Client(server.url)
+    job = client.submit(ENDLESS, dataset=client.upload(data), targets=["fat"])["id"]
+    tab = visit(server)
+    tab.page.route(re.compile(r"\?wait="), lambda route: route.fulfill(body='{"id": '))
+    tab.page.goto(f"{server.url}/#/jobs/{job}")
+    expect(tab.page.get_by_text("Still trying")).to_be_visible()
+    client.cancel(job)
+    tab.page.unroute(re.compile(r"\?wait="))
+    expect(tab.page.get_by_text("The job was cancelled")).to_be_visible()
+
+
+def test_over_several_splits_the_table_begins_with_the_verdicts_figure(visit, server, data):
+    client = calq.Client(server.url)
+    job = client.submit(RIVALS, dataset=client.upload(data), targets=["fat"])
+    target = client.wait(job, progress=False)["targets"]["fat"]
+    page = visit(server).page
+    page.goto(f"{server.url}/#/jobs/{job['id']}")
+    winners, best = (page.get_by_role("row").nth(at) for at in (1, 2))
+    expect(winners).to_contain_text(f"{target['search']['rmsep']:#.3g}")
+    expect(best).to_contain_text(f"{target['best']['rmsep']:#.3g}{target['best']['r2p']:.4f}")
+
+
+def test_a_request_to_another_host_is_noticed(browser, server):
+    tab = Visit(browser, server.url, expected=["net::ERR_"])
+    elsewhere = server.url.replace("127.0.0.1", "localhost")
+    with tab.page.expect_event("requestfailed"):
+        tab.page.evaluate("address => void setTimeout(() => (location = address))", elsewhere)
+    tab.page.context.close()
+    assert tab.faults == [f"asked for {elsewhere}/"]
 
 
 def test_a_model_file_is_added_and_transferred(visit, server, data, tmp_path):
@@ -254,13 +289,16 @@ def test_a_model_file_is_added_and_transferred(visit, server, data, tmp_path):
     tab.page.get_by_text("Transfer to another instrument").click()
     tab.drop("The model's own instrument", data)
     tab.drop("The new instrument", lab_file(tmp_path / "plant.csv", gain=1.3))
+    for name in ("lab.csv", "plant.csv"):
+        expect(tab.page.get_by_role("status").filter(has_text=name)).to_be_visible()
     tab.click("button", "Start the transfer")
     expect(tab.page.locator(".verdict")).to_contain_text("from 40 paired samples")
 
 
 def test_only_the_report_frame_allows_inline_styles_and_it_allows_no_script(server):
     def policy(path):
-        return httpx.get(server.url + path).headers["Content-Security-Policy"]
+        with server.client() as client:
+            return client.get(path).headers["Content-Security-Policy"]
 
     assert "default-src 'none'" in policy("/")
     assert "unsafe" not in policy("/") + policy("/web/index.html")

@@ -1,5 +1,6 @@
 """A browser tab on calq's pages, which records everything that should never happen."""
 
+import re
 from pathlib import Path
 
 TOKEN = "a-secret-of-enough-length"
@@ -14,13 +15,15 @@ _DROP = """(zone, files) => {
 class Visit:
     def __init__(self, browser, url, width=1280, expected=()):
         """`expected` are the console errors, such as a status of 422, that the test provokes."""
-        self.url, self.faults, self._expected = url, [], expected
+        self.faults, self._expected = [], expected
         self.page = browser.new_context(viewport={"width": width, "height": 800}).new_page()
         self.page.set_default_timeout(120_000)
         self.page.on("console", self._on_console)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("dialog", self._on_dialog)
-        self.page.context.route("**/*", self._on_request)
+        # From the start: a key could open the chooser before a later listener is in place.
+        self.page.on("filechooser", lambda _: None)
+        self.page.context.route(re.compile(f"^(?!{re.escape(url)}/)"), self._on_foreign_request)
         self.page.goto(url)
 
     def _on_console(self, message):
@@ -33,12 +36,9 @@ class Visit:
             self.faults.append(f"{dialog.type}({dialog.message})")
         dialog.accept()
 
-    def _on_request(self, route):
-        if route.request.url.startswith(f"{self.url}/"):
-            route.continue_()
-        else:
-            self.faults.append(f"asked for {route.request.url}")
-            route.abort()
+    def _on_foreign_request(self, route):
+        self.faults.append(f"asked for {route.request.url}")
+        route.abort()
 
     def drop(self, zone, *paths, name=None):
         files = [[name or Path(path).name, Path(path).read_text("utf-8")] for path in paths]
@@ -58,7 +58,9 @@ class Visit:
         raise AssertionError(f"Tab does not reach the {role} {name}")
 
     def overflows(self):
-        return self.page.evaluate("document.documentElement.scrollWidth > innerWidth")
+        """Whether the page, or a table on it, is cut off at the side."""
+        parts = self.page.locator("html, .scroll")
+        return parts.evaluate_all("all => all.some(part => part.scrollWidth > part.clientWidth)")
 
     @property
     def report(self):

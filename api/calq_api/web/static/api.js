@@ -22,15 +22,17 @@ export function setToken(token) {
   else sessionStorage.setItem(TOKEN, token);
 }
 
-async function send(path, { headers = {}, ...request } = {}) {
-  if (hasToken()) headers.Authorization = `Bearer ${sessionStorage.getItem(TOKEN)}`;
-  const response = await fetch(path, { headers, ...request }).catch((error) => {
+// The answer's body as "json", "text" or "blob". One that breaks off counts as no answer.
+async function send(path, form, { headers = {}, ...request } = {}) {
+  function unanswered(error) {
     if (request.signal?.aborted) throw error;
     const files =
       request.body instanceof FormData ? ", or a file has changed since it was chosen" : "";
     throw new Problem(`The server does not answer${files}.`, 0);
-  });
-  if (response.ok) return response;
+  }
+  if (hasToken()) headers.Authorization = `Bearer ${sessionStorage.getItem(TOKEN)}`;
+  const response = await fetch(path, { headers, ...request }).catch(unanswered);
+  if (response.ok) return response[form]().catch(unanswered);
   if (response.status === 401 && hasToken()) {
     setToken(null);
     dispatchEvent(new Event("tokenrefused"));
@@ -40,13 +42,13 @@ async function send(path, { headers = {}, ...request } = {}) {
   throw new Problem(message, response.status, problem.field);
 }
 
-export const get = async (path, signal) => (await send(path, { signal })).json();
-export const getText = async (path, signal) => (await send(path, { signal })).text();
-export const remove = (path) => send(path, { method: "DELETE" });
+export const get = (path, signal) => send(path, "json", { signal });
+export const getText = (path, signal) => send(path, "text", { signal });
+export const remove = (path) => send(path, "text", { method: "DELETE" });
 
 export async function post(path, body = {}, { signal, headers } = {}) {
   headers = { "Content-Type": "application/json", ...headers };
-  return (await send(path, { method: "POST", body: JSON.stringify(body), headers, signal })).json();
+  return send(path, "json", { method: "POST", body: JSON.stringify(body), headers, signal });
 }
 
 // Each of `files` is { name, file }.
@@ -54,12 +56,12 @@ export async function upload(path, files, options = {}, signal = undefined) {
   const body = new FormData();
   for (const { name, file } of files) body.append("file", file, name);
   for (const [name, value] of Object.entries(options)) body.append(name, value);
-  return (await send(path, { method: "POST", body, signal })).json();
+  return send(path, "json", { method: "POST", body, signal });
 }
 
 // A plain link could not carry the token.
 export async function download(path, name) {
-  const content = await (await send(path)).blob();
+  const content = await send(path, "blob");
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

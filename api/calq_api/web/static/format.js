@@ -7,12 +7,13 @@ export const counted = (number, one, many = `${one}s`) =>
 
 export function figure(value) {
   if (value === null || value === undefined) return "–";
-  return Math.abs(value) >= 1e4 ? value.toFixed(0) : value.toPrecision(4);
+  return Math.abs(value) >= 99.95 ? value.toFixed(0) : value.toPrecision(3);
 }
 
+export const fixed = (value, decimals) => value?.toFixed(decimals) ?? "–";
 export const plain = (value) => String(Number(value.toPrecision(6)));
 export const range = (low, high) => `${plain(low)} to ${plain(high)}`;
-export const percent = (share) => (share === null ? "–" : `${(100 * share).toFixed(1)} %`);
+export const percent = (share) => (share === null ? "–" : `${(100 * share).toFixed(1)}\u00a0%`);
 
 export function duration(seconds) {
   if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;

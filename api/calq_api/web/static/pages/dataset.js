@@ -43,9 +43,6 @@ export async function datasetPage(signal, id, likeJob) {
       `${size} · uploaded ${moment(dataset.created)}`,
       deleteButton("datasets", id, question),
     ),
-    latest?.dataset.id === id &&
-      latest.files[0].name !== dataset.files[0] &&
-      notice("info", "These are the same data as an earlier upload, whose name they keep."),
     h(
       "div",
       { class: "halves" },

@@ -103,7 +103,7 @@ function noOutcome({ state, error, dataset }) {
   );
 }
 
-async function outcome({ id, kind }, signal) {
+async function outcome({ id }, signal) {
   const [result, artifacts] = await Promise.all([
     get(`v1/jobs/${id}/result`, signal),
     get(`v1/jobs/${id}/artifacts`, signal),
@@ -114,7 +114,7 @@ async function outcome({ id, kind }, signal) {
   const savers = (ending) => names.filter((name) => ending.test(name)).map((name) => saver(name));
   const plots = savers(/\.(svg|png)$/);
   return [
-    Object.entries(result.targets).map(([name, target]) => targetResult(name, target, kind)),
+    Object.entries(result.targets).map(([name, target]) => targetResult(name, target, result.spec)),
     card(
       "Downloads",
       h(

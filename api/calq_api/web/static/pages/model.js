@@ -76,12 +76,16 @@ export async function modelPage(signal, id) {
 
 function about(model, dataLink) {
   const { samples, half_width: halfWidth } = model.uncertainty;
+  const added = model.transfers.length && halfWidth ? ", with the transfer's added" : "";
   return facts([
     ["Method", modelName(model)],
     ["Classes", listing(model.classes, 20)],
     ["Axis", range(...model.range)],
     ["Variables", `${count(model.variables)} of ${count(model.points)}`],
-    ["Error", `${modelError(model)}, by nested cross-validation on ${counted(samples, "sample")}`],
+    [
+      "Error",
+      `${modelError(model)}, by nested cross-validation on ${counted(samples, "sample")}${added}`,
+    ],
     ["95 % interval", halfWidth && `± ${figure(halfWidth)}`],
     ["Data", dataLink(model.provenance.dataset)],
     ["Id", h("code", {}, model.id)],

@@ -19,7 +19,8 @@ export function signInPage(refused, proceed) {
     "form",
     { class: "card narrow", onsubmit },
     h("h1", {}, "Sign in"),
-    refused && notice("error", "The server does not know that token."),
+    refused &&
+      notice("error", "The server does not know that token. Of name:secret, give only the secret."),
     field(
       "Token",
       token,

@@ -1,7 +1,7 @@
 // A model's answer for new spectra.
 
 import { badge, h, notice, table } from "../dom.js";
-import { count, counted, figure, percent } from "../format.js";
+import { count, counted, figure, percent, plain } from "../format.js";
 
 const MOST_SHOWN = 500;
 
@@ -22,12 +22,14 @@ export function predictionsTable({ samples, predictions, target }) {
       cell: (row) => count(row.replicates),
     });
   }
-  const rows = table("Predictions", columns, samples.slice(0, MOST_SHOWN));
+  const many = samples.length > MOST_SHOWN;
+  const ordered = many ? samples.toSorted((a, b) => b.outlier - a.outlier) : samples;
+  const rows = table("Predictions", columns, ordered.slice(0, MOST_SHOWN));
   rows.classList.add("long");
   rows.tabIndex = 0;
   const outliers = samples.filter((row) => row.outlier).length;
   const flagged = `${outliers ? count(outliers) : "none"} flagged as unlike the calibration's spectra`;
-  const shown = samples.length > MOST_SHOWN ? ` The first ${MOST_SHOWN} are shown.` : "";
+  const shown = many ? ` ${MOST_SHOWN} are shown, any outliers first.` : "";
   return [
     h("p", { class: "muted" }, `${counted(samples.length, "sample")}, ${flagged}.${shown}`),
     rows,
@@ -37,7 +39,7 @@ export function predictionsTable({ samples, predictions, target }) {
 // Every value gets the decimals that give the interval's width three figures.
 function valueColumns(target, { low, high }) {
   const decimals = Math.max(0, 2 - Math.floor(Math.log10(high - low)));
-  const written = decimals <= 8 ? (value) => value.toFixed(decimals) : figure;
+  const written = decimals <= 8 ? (value) => value.toFixed(decimals) : plain;
   return [
     { title: target, number: true, cell: (row) => h("strong", {}, written(row.value)) },
     {
@@ -60,6 +62,6 @@ export function validationNotice(validation) {
       : `${percent(validation.error)} misclassified`;
   return notice(
     "info",
-    `Against the reference values of ${counted(validation.rows, "row")}: ${found}.`,
+    `Against the reference values of ${counted(validation.rows, "row")}: ${found}. Rows that the model was calibrated on would flatter it.`,
   );
 }

@@ -1,13 +1,13 @@
 // What a job found for one target: the verdict, then the figures behind it.
 
 import { badge, h, notice, table } from "../dom.js";
-import { count, counted, figure, percent } from "../format.js";
+import { count, counted, figure, fixed, percent } from "../format.js";
 import { predictionsTable } from "./predictions.js";
 
 const LEADERS = 6;
 const PLAIN = { pls: "plain PLS", pls_da: "plain PLS-DA" };
 
-export function targetResult(name, target, kind) {
+export function targetResult(name, target, spec) {
   const best = target.designs ? bestDesign(target) : target.best;
   const useless = target.predictive === false;
   const { acceptance } = target;
@@ -32,8 +32,12 @@ export function targetResult(name, target, kind) {
           "Predict with the best model",
         ),
     ),
-    h("p", { class: useless ? "verdict useless" : "verdict" }, target.verdict),
-    FIGURES[kind](target),
+    h(
+      "p",
+      { class: useless || target.fails_on_test ? "verdict useless" : "verdict" },
+      target.verdict.replaceAll(" %", "\u00a0%"),
+    ),
+    FIGURES[spec.kind](target, spec),
     target.notes.map((note) => notice("warning", withCode(note))),
   );
 }
@@ -43,10 +47,11 @@ const withCode = (note) =>
   note.split(/`([a-z_]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
 const bestDesign = ({ designs, best }) => designs.find((each) => each.model_id === best.model_id);
 const numbers = (title, value, minor = false) => ({ title, number: true, minor, cell: value });
+const remark = (...words) => words.some(Boolean) && h("p", { class: "muted small" }, words);
 const linked = (words, id) =>
   id ? h("a", { class: "subtle", href: `#/models/${id}` }, words) : words;
 
-function candidates(target) {
+function candidates(target, { repeats }) {
   const { best, baseline } = target;
   const others = target.candidates.filter(
     ({ name }) => name !== best.name && name !== baseline.name,
@@ -55,6 +60,8 @@ function candidates(target) {
     0,
     LEADERS,
   );
+  if (repeats > 1 && target.candidates.length > 1)
+    shown.unshift({ ...target.search, name: "Each split's own winner: the verdict's figure" });
   const name = (each) => [
     each.name === best.name && [badge("succeeded", "best"), " "],
     each.name === baseline.name && [
@@ -71,12 +78,12 @@ function candidates(target) {
     : [
         numbers("Nested RMSECV", (each) => figure(each.rmsecv_nested), best.rmsep !== null),
         numbers("RMSEP", (each) => figure(each.rmsep)),
-        numbers("R²", (each) => figure(each.r2p), true),
-        numbers("RPD", (each) => each.rpd?.toFixed(1) ?? "–", true),
+        numbers("Test R²", (each) => fixed(each.r2p, 4), true),
+        numbers("RPD", (each) => fixed(each.rpd, 1), true),
       ];
   const columns = [
     { title: "Candidate", cell: name },
-    numbers("Variables", (each) => count(each.variables.length), true),
+    numbers("Variables", (each) => (each.variables ? count(each.variables.length) : "–"), true),
     numbers("Components", (each) => each.components ?? "–", true),
     ...figures,
   ];
@@ -84,12 +91,10 @@ function candidates(target) {
     "Nested cross-validation of the calibration samples chose the best; test samples had no say.";
   return [
     table("The leading candidates", columns, shown),
-    shown.length > 1 &&
-      h(
-        "p",
-        { class: "muted small" },
-        `${counted(target.search.tried, "candidate")} tried. ${choice}`,
-      ),
+    remark(
+      target.candidates.length > 1 && `${counted(target.search.tried, "candidate")} tried. ${choice} `,
+      repeats > 1 && `Figures are means over ${count(repeats)} splits.`,
+    ),
   ];
 }
 
@@ -118,15 +123,25 @@ function designs(target) {
     ),
     numbers("Worst RMSEP", (design) => figure(design.worst)),
   ];
-  return table("RMSEP of each design at each level", columns, target.designs);
+  return [
+    table("RMSEP of each design at each level", columns, target.designs),
+    remark(
+      "RMSEP on unseen samples. The best design has the most levels, then the lowest nested RMSECV: test samples had no say.",
+    ),
+  ];
 }
 
 function transfers(target) {
   const columns = [
-    { title: "Method", cell: (each) => each.name },
+    {
+      title: "Method",
+      cell: ({ name }) => [name === target.best.name && [badge("succeeded", "chosen"), " "], name],
+    },
     numbers("Difference on held-out pairs", (each) => figure(each.error)),
   ];
-  return table("The methods of transfer", columns, target.candidates.slice(0, LEADERS));
+  const shown = target.candidates.slice(0, LEADERS);
+  if (target.error_before !== null) shown.push({ name: "No transfer", error: target.error_before });
+  return table("The methods of transfer", columns, shown);
 }
 
 const FIGURES = {
