@@ -21,11 +21,11 @@ def significant(value: float) -> str:
     return f"{value:#.3g}" if value else "0"
 
 
-def predicted(value: float, interval: float) -> str:
-    """To the decimals that give its interval's width three digits, so that a column lines up."""
-    if interval < 1e-6:
+def within(value: float, width: float) -> str:
+    """To the decimals that give the width of its range three digits, so that a column lines up."""
+    if width < 1e-6:
         return f"{value:.6g}"
-    return f"{value:z.{max(0, 2 - floor(log10(interval)))}f}"
+    return f"{value:z.{max(0, 2 - floor(log10(width)))}f}"
 
 
 def file_names(files: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calq.axis import Axis
-from calq.wording import bands, file_names, predicted
+from calq.wording import bands, file_names, within
 
 
 @given(st.lists(st.tuples(st.sampled_from([1, 2, 30]), st.booleans()), min_size=2))
@@ -20,7 +20,7 @@ def test_bands_end_where_the_axis_says(points):
     [(1234.5678, 0.2, "1234.568"), (1234.5678, 300, "1235"), (-0.001, 5, "0.00"), (2.5, 0, "2.5")],
 )
 def test_a_prediction_has_the_decimals_that_its_interval_needs(value, interval, text):
-    assert predicted(value, interval) == text
+    assert within(value, interval) == text
 
 
 def test_files_past_the_first_few_are_not_counted():

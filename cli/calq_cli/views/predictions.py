@@ -1,6 +1,6 @@
 from typing import Any
 
-from calq.wording import counted, predicted
+from calq.wording import counted, within
 from calq_cli.terminal import Figure, cell, fixed, percent, say, say_table
 
 Entry = dict[str, Any]
@@ -17,7 +17,7 @@ def show_predictions(answer: Entry, most: int) -> None:
         columns["Class"] = [row["label"] or "(none of the classes)" for row in shown]
     else:
         for title, key in {"Value": "value", "95 % from": "low", "to": "high"}.items():
-            columns[title] = [Figure(predicted(r[key], r["high"] - r["low"])) for r in shown]
+            columns[title] = [Figure(within(r[key], r["high"] - r["low"])) for r in shown]
     if len(samples) < len(answer["predictions"]):
         columns["Replicates"] = [row["replicates"] for row in shown]
     if any(row["outlier"] for row in shown):

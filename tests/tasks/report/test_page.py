@@ -77,7 +77,9 @@ def test_the_reference_values_of_each_set_are_described():
     values = data().columns[SCRIPT].numbers[np.isin(data().samples, tested)].tolist()
     shown = re.search(r" Test (\d+) (\S+) (\S+) (\S+) (\S+) Outside", words(page("calibration")))
     expected = [len(values), min(values), max(values), mean(values), stdev(values)]
-    assert [float(figure) for figure in shown.groups()] == pytest.approx(expected, rel=0.005)
+    assert [float(figure) for figure in shown.groups()] == pytest.approx(
+        expected, abs=0.005 * np.ptp(data().columns[SCRIPT].numbers)
+    )
 
 
 def test_the_workbook_holds_a_formula_as_text():

@@ -1,6 +1,6 @@
 """The report of a saved model's predictions."""
 
-from calq.wording import predicted
+from calq.wording import within
 from calq_tasks.report.catalogue import Entry
 from calq_tasks.report.sections import validation
 from calq_tasks.report.sections.parts import Chapter, Section, Table, first_of
@@ -56,7 +56,7 @@ def _samples(subject: Subject) -> Table:
         if not numeric:
             return [NO_CLASS if sample["label"] is None else sample["label"]]
         width = sample["high"] - sample["low"]
-        value, low, high = (signed(predicted(sample[k], width)) for k in ("value", "low", "high"))
+        value, low, high = (signed(within(sample[k], width)) for k in ("value", "low", "high"))
         return [value, f"{low} to {high}"]
 
     rows = [

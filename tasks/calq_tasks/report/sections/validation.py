@@ -1,9 +1,10 @@
 """The tables of an independent test, which searches and predictions share."""
 
+from calq.wording import within
 from calq_tasks.report.catalogue import Entry
 from calq_tasks.report.sections.parts import Table
 from calq_tasks.report.subject import Subject
-from calq_tasks.report.wording import NONE, count, fixed, number, p_value, percent
+from calq_tasks.report.wording import NONE, count, fixed, number, p_value, percent, signed
 
 _MOST_CLASSES = 100
 
@@ -42,8 +43,12 @@ def significance(validation: Entry | None, pooled: bool = False) -> Table:
 
 def references(subject: Subject) -> Table:
     values, test = subject.details["reference"], subject.details["test"]
+
+    def shown(value: float) -> str:
+        return signed(within(value, values.max() - values.min()))
+
     rows = [
-        [name, count(len(own)), *map(number, (own.min(), own.max(), own.mean(), own.std(ddof=1)))]
+        [name, count(len(own)), *map(shown, (own.min(), own.max(), own.mean(), own.std(ddof=1)))]
         for name, own in {"Calibration": values[~test], "Test": values[test]}.items()
         if len(own) > 1
     ]
