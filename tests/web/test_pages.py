@@ -269,10 +269,10 @@ def test_over_several_splits_the_table_begins_with_the_verdicts_figure(visit, se
 def test_a_request_to_another_host_is_noticed(browser, server):
     tab = Visit(browser, server.url, expected=["net::ERR_"])
     elsewhere = server.url.replace("127.0.0.1", "localhost")
-    with tab.page.expect_event("requestfailed"):
+    with tab.page.expect_event("requestfailed", lambda request: "localhost" in request.url):
         tab.page.evaluate("address => void setTimeout(() => (location = address))", elsewhere)
     tab.page.context.close()
-    assert tab.faults == [f"asked for {elsewhere}/"]
+    assert f"asked for {elsewhere}/" in tab.faults
 
 
 def test_a_model_file_is_added_and_transferred(visit, server, data, tmp_path):

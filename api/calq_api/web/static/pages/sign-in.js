@@ -20,7 +20,10 @@ export function signInPage(refused, proceed) {
     { class: "card narrow", onsubmit },
     h("h1", {}, "Sign in"),
     refused &&
-      notice("error", "The server does not know that token. Of name:secret, give only the secret."),
+      notice(
+        "error",
+        "The server does not know that token. If yours looks like name:secret, give only the secret.",
+      ),
     field(
       "Token",
       token,
