@@ -8,10 +8,11 @@ from calq.arrays import Ints
 from calq.errors import listing
 from calq.splits import DistanceSplit
 from calq.validation import effective_samples
+from calq.wording import counted
 from calq_tasks.repertoire import flat_rows
 from calq_tasks.rows import Rows
 from calq_tasks.studies import Study
-from calq_tasks.verdicts import Entry, counted
+from calq_tasks.verdicts import Entry
 
 _FEW_TEST_SAMPLES = 20
 _MOST_CODES = 10

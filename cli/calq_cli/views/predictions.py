@@ -41,7 +41,4 @@ def validation_sentence(validation: Entry) -> str:
         found += f"; {percent(validation['coverage'])} lie within their intervals"
     else:
         found = f"{percent(validation['error'])} misclassified"
-    return (
-        f"Against the reference values of {counted(validation['rows'], 'row')}: {found}. "
-        "Rows that the model was calibrated on would flatter it."
-    )
+    return f"Against the reference values of {counted(validation['rows'], 'row')}: {found}."

@@ -111,8 +111,8 @@ def values(figure: Figure, subject: Subject) -> Caption:
     intervals = "Grey bars are 95 % prediction intervals. " if len(rows) <= DENSE else ""
     return Caption(
         "Predictions",
-        f"{intervals}An outlier's spectrum is unlike the calibration's, so neither its value nor "
-        "its interval can be trusted. A step or a trend along the rows can be instrument drift.",
+        f"{intervals}An outlier's spectrum or value is unlike the calibration's, so neither its "
+        "value nor its interval can be trusted. A step or a trend along the rows can be drift.",
     )
 
 

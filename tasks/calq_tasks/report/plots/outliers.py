@@ -28,9 +28,13 @@ def t2_against_q(figure: Figure, subject: Subject) -> Caption:
     excess = np.maximum(t2 / t2_limit, q / q_limit)
     worst = np.argsort(-excess, kind="stable")[: np.count_nonzero(excess > 1)]
     name_points(axes, t2, q, list(samples), worst)
+    new = subject.spec["kind"] == "prediction"
+    by_value = new and bool((subject.predicted("outlier") & (excess <= 1)).any())
     return Caption(
         "T² against Q",
         "Dashed lines are the calibration's limits, and both axes are logarithmic. Beyond the T² "
         "limit lies an extreme sample of the usual kind. Above the Q limit lies a spectrum with "
-        "features that the calibration lacks, such as a contaminant or a faulty measurement.",
+        "features that the calibration lacks, such as a contaminant or a faulty measurement."
+        + " An outlier within both limits has a value outside the calibrated range."
+        * by_value,
     )

@@ -28,7 +28,7 @@ export function predictionsTable({ samples, predictions, target }) {
   rows.classList.add("long");
   rows.tabIndex = 0;
   const outliers = samples.filter((row) => row.outlier).length;
-  const flagged = `${outliers ? count(outliers) : "none"} flagged as unlike the calibration's spectra`;
+  const flagged = `${outliers ? count(outliers) : "none"} flagged as unlike the calibration`;
   const shown = many ? ` ${MOST_SHOWN} are shown, any outliers first.` : "";
   return [
     h("p", { class: "muted" }, `${counted(samples.length, "sample")}, ${flagged}.${shown}`),
@@ -62,6 +62,6 @@ export function validationNotice(validation) {
       : `${percent(validation.error)} misclassified`;
   return notice(
     "info",
-    `Against the reference values of ${counted(validation.rows, "row")}: ${found}. Rows that the model was calibrated on would flatter it.`,
+    `Against the reference values of ${counted(validation.rows, "row")}: ${found}.`,
   );
 }
