@@ -131,7 +131,10 @@ def _press(basis: _Basis, grid: Sequence[Setting], held_out: Ints) -> Floats:
     """
     (rows, rank), count, vectors = basis.vectors.shape, held_out.shape[1], basis.vectors[held_out]
     lost = (vectors**2).sum(axis=1) + vectors.sum(axis=1) ** 2 / (rows - count)
-    penalties = _absolute(grid, (1 - lost) @ basis.squares, rows - count)[..., None]
+    spread, whole = (1 - lost) @ basis.squares, basis.squares.sum()
+    # Training rows that do not vary predict their mean, with any penalty that rounding leaves.
+    spread[spread < 1e-12 * whole] = whole
+    penalties = _absolute(grid, spread, rows - count)[..., None]
     shares = penalties / (basis.squares + penalties)
     products, fitted = _weighted_products(vectors, shares), shares @ (vectors * basis.target).mT
     if rank < rows - 1:  # Outside the spectra's span, G changes nothing.

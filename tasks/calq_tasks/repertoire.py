@@ -67,11 +67,12 @@ def chains(dataset: Dataset, rows: Rows, budget: Budget) -> list[Steps]:
         found += [(scatter, f) for f in first + second for scatter in (MSC(), EMSC())]
         found += [(Absorbance(), *chain) for chain in ((SNV(),), (first[0],), (second[0], SNV()))]
     unusable = _unusable_steps(dataset, rows)
-    return [
-        chain
-        for chain in dict.fromkeys(found)
-        if all(not isinstance(step, unusable) and _passes(step.check, rows.axis) for step in chain)
-    ]
+
+    def suits(step: Step) -> bool:
+        flattens = getattr(step, "window", 0) == len(rows.axis.kept)  # One parabola fits all.
+        return not (flattens or isinstance(step, unusable)) and _passes(step.check, rows.axis)
+
+    return [chain for chain in dict.fromkeys(found) if all(map(suits, chain))]
 
 
 def _windows(points: int) -> list[int]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache, cached
 
-from calq.arrays import Floats, Mask
+from calq.arrays import Floats, Ints, Mask
 from calq.dataset import Dataset
 from calq.method import Declared
 from calq.preprocessing.step import Chain, Step, fit_chain
@@ -119,23 +119,27 @@ def prepare(view: View, steps: Steps, dataset: Dataset) -> Prepared:
     with dataset.naming_rows(rows.numbers[held_out], "preprocessing"):
         unseen = learned.apply(spectra[held_out]) if held_out.any() else spectra[:0]
     chain = Chain(rows.axis, steps, ({},) * len(fixed) + learned.states)
-    return Prepared(
-        rows, chain, problem, unseen, _relearning(learned, before) if learned.steps else None
-    )
+    numbers = rows.numbers[training]
+    relearn = _relearning(learned, before, dataset, numbers) if learned.steps else None
+    return Prepared(rows, chain, problem, unseen, relearn)
 
 
 def factors_of(steps: Steps) -> list[str]:
     return [name for step in steps if (name := getattr(step, "factor", None))]
 
 
-def _relearning(learned: Chain, before: Problem) -> Callable[[Mask], Problem]:
+def _relearning(
+    learned: Chain, before: Problem, dataset: Dataset, numbers: Ints
+) -> Callable[[Mask], Problem]:
     steps = [step.settled(state) for step, state in zip(learned.steps, learned.states, strict=True)]
     size = before.size
     worth_keeping = size.fits <= _FEW_FOLDS and size.fits * before.spectra.nbytes < _CACHE_BYTES
 
     def refit(training: Mask) -> Problem:
-        chain, _ = fit_chain(steps, before.with_rows(training))
-        return before.with_spectra(chain.apply(before.spectra))
+        with dataset.naming_rows(numbers[training], "preprocessing"):
+            chain, _ = fit_chain(steps, before.with_rows(training))
+        with dataset.naming_rows(numbers, "preprocessing"):
+            return before.with_spectra(chain.apply(before.spectra))
 
     if not worth_keeping:
         return refit

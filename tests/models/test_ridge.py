@@ -35,3 +35,11 @@ def test_its_curve_is_that_of_refitting(points, cv, repeated):
             for rows in next(problem.training_sets())
         ]
         assert rmsecv == pytest.approx(np.sqrt(np.mean(np.concatenate(errors) ** 2)), rel=1e-5)
+
+
+@pytest.mark.parametrize("scale", [1e-12, 1, 1e12])
+def test_one_training_row_predicts_its_own_value(scale):
+    problem, _, _ = mixtures(rows=12, points=40)
+    problem, y = problem.with_spectra(problem.spectra * scale), problem.reference
+    losses = Ridge().losses(problem, Ridge().grid(problem), np.eye(12, dtype=bool))
+    np.testing.assert_allclose(losses, ((y - y[:, None]) ** 2).sum(), rtol=1e-4)

@@ -72,3 +72,11 @@ def test_a_large_table_stays_in_budget_and_skips_models_of_n_by_n():
     tried = [model.method for model in repertoire.models(study.sketch, study.plain.model)]
     assert "ridge" in tried
     assert "gaussian_process" not in tried
+
+
+@pytest.mark.parametrize("points", [2, 5, 6, 9])
+def test_the_search_runs_on_a_filter_instruments_few_points(points):
+    rng = np.random.default_rng(0)
+    spectra = rng.random((24, points))
+    found = outcome(table(spectra, y=spectra[:, 0] + rng.normal(0, 0.01, 24)), "y", budget="quick")
+    assert found["best"]["rmsep"] < 0.05
