@@ -37,8 +37,10 @@ def present(
     from calq.client.client import best_models
     from calq.client.folder import model_file_names
 
-    (say_json if as_json else show_result)(result)
-    saved = save(client, job_id, out, server) if out else []
+    try:
+        (say_json if as_json else show_result)(result)
+    finally:  # A pipe to `head` may have closed.
+        saved = save(client, job_id, out, server) if out else []
     if as_json:
         return
     models = best_models(result)

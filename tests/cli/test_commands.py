@@ -2,8 +2,10 @@
 
 import csv
 import json
+import os
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ import calq
 from calq.reading.options import ReadOptions
 from calq_cli.main import app
 from tests.lab_files import ENDLESS, FORMULA, MARKUP, PLAIN_PLS, RIVALS, lab_file
-from tests.servers import calq_server
+from tests.servers import CALQ, calq_server
 
 TOKEN = "a-secret-of-enough-length"
 RUN = "run lab.csv --spec pls.json"
@@ -168,6 +170,17 @@ def test_a_short_list_of_predictions_shows_the_outliers():
     Path("new.csv").write_text(Path("lab.csv").read_text() + odd.replace("039", "odd", 1))
     shown = invoke("predict first/fat.calq new.csv --out all.csv").stdout
     assert re.search(r"^odd .*OUTLIER", shown, re.MULTILINE)
+
+
+def test_files_are_saved_though_nobody_reads_the_output():
+    """As with `calq run … | head`."""
+    reading, writing = os.pipe()
+    os.close(reading)
+    for line in (f"{RUN} -t fat --out out", "predict out/fat.calq lab.csv --out all.csv"):
+        subprocess.run([*CALQ, *line.split()], stdout=writing)
+    os.close(writing)
+    assert "Calibration report" in report_in("out")
+    assert len(Path("all.csv").read_text().splitlines()) == 41
 
 
 def test_transfer_gives_a_model_for_the_other_instrument():

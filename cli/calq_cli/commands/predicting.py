@@ -42,6 +42,8 @@ def predict(
     _check_model(model, files)
     _check_free(out, force, files)
     answer = _predictions(model, *with_references(files, reading), server)
+    if out:
+        _save_predictions(answer, out)
     if json:
         say_json(answer)
     else:
@@ -52,7 +54,6 @@ def predict(
             say(validation_sentence(answer["validation"]))
         say_notes(answer["notes"])
     if out:
-        _save_predictions(answer, out)
         tell(f"Saved {out}")
 
 
