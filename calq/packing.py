@@ -4,6 +4,7 @@ import json
 import zipfile
 import zlib
 from io import BytesIO
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from calq.errors import InputError, LimitError
 
 _ARRAY = "$array"
+# numpy reads a header with `ast`, which some Python 3.11 and 3.12 let one thread use at a time.
+_reading = Lock()
 
 
 def pack(document: Any) -> bytes:
@@ -47,7 +50,7 @@ def unpack(packed: bytes) -> Any:
                     return node
                 name = f"{node[_ARRAY]}.npy"
                 unread.remove(name)  # An array named twice could multiply the memory.
-                with archive.open(name) as entry:
+                with _reading, archive.open(name) as entry:
                     return np.lib.format.read_array(entry, allow_pickle=False)
 
             return json.loads(archive.read("document.json"), object_hook=fetch)
