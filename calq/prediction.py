@@ -14,6 +14,7 @@ from calq.models.model import NO_CLASS
 from calq.regridding import as_if_regridded, regrid
 from calq.streams import Purpose, Streams
 from calq.validation import validate, widened
+from calq.wording import significant
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -140,7 +141,8 @@ class Predictions:
                 f"onto the model's {len(self.model.axis)}."
             )
         if (own := self.model.uncertainty.half_width) and self.half_width > 1.1 * own:
-            notes.append(f"That widens the intervals from ± {own:.3g} to ± {self.half_width:.3g}.")
+            narrow, wide = significant(own), significant(self.half_width)
+            notes.append(f"That widens the intervals from ± {narrow} to ± {wide}.")
         if flagged := int(self.outlier.sum()):
             notes.append(
                 f"Unlike the calibration's spectra: {flagged} of {len(self)}. "
@@ -148,8 +150,8 @@ class Predictions:
             )
         if (references := self.model.domain.references) and self._extrapolated.any():
             notes.append(
-                f"Of those, clearly outside the calibrated range of {references[0]:.4g} to "
-                f"{references[1]:.4g}: {self._extrapolated.sum()}."
+                f"Of those, clearly outside the calibrated range of {references[0]:.6g} to "
+                f"{references[1]:.6g}: {self._extrapolated.sum()}."
             )
         if self.reference is not None and provenance.get("dataset") == self.dataset.id:
             notes.append(SEEN_BEFORE)
@@ -202,9 +204,9 @@ class Predictions:
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def row_blocks(rows: Ints, points: int) -> list[Ints]:
-    """The rows in runs that bound the memory of a prediction."""
-    step = max(1, _BLOCK_CELLS // points)
+def row_blocks(model: "SavedModel", dataset: Dataset, rows: Ints) -> list[Ints]:
+    """The rows in runs that bound the memory of a prediction, on either's axis."""
+    step = max(1, _BLOCK_CELLS // max(dataset.points, len(model.axis)))
     return [rows[start : start + step] for start in range(0, len(rows), step)]
 
 
@@ -228,7 +230,7 @@ def join_blocks(
 
 def predict(model: "SavedModel", source: Any, axis: Any = None) -> Predictions:
     dataset = source if isinstance(source, Dataset) else _read(model, source, axis)
-    blocks = row_blocks(np.arange(dataset.rows), dataset.points)
+    blocks = row_blocks(model, dataset, np.arange(dataset.rows))
     return join_blocks(model, dataset, [predict_block(model, dataset, rows) for rows in blocks])
 
 

@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -34,6 +35,17 @@ def test_real_spectra_of_another_material_are_flagged(shared):
     assert for_soil.predict(corn).outlier.all()
     assert for_corn.predict(corn).outlier.mean() < 0.05
     assert for_soil.predict(soil).outlier.mean() < 0.05
+
+
+def test_a_coarse_grid_is_not_interpolated_all_at_once(model):
+    coarse = np.random.default_rng(0).random((100_000, 3))
+    tracemalloc.start()
+    try:
+        model.predict(coarse, axis=np.linspace(model.axis[0], model.axis[-1], 3))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < len(coarse) * model.axis.nbytes
 
 
 def test_another_grid_is_interpolated_and_the_answer_says_so(model):

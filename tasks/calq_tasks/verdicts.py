@@ -7,7 +7,7 @@ from typing import Any
 from calq.errors import listing
 from calq.figures import rpd_band
 from calq.prediction import SEEN_BEFORE
-from calq.wording import counted
+from calq.wording import counted, significant
 from calq_tasks.studies import Study
 
 Entry = dict[str, Any]
@@ -68,13 +68,15 @@ def _predicted(study: Study, target: Entry) -> str:
     if not target["validation"]:
         return (
             f"With no test set, nested cross-validation puts the error of predicting {name} at "
-            f"{search['rmsecv_search']:.3g}."
+            f"{significant(search['rmsecv_search'])}."
         )
-    sentence = f"{_where(study, target)} predicts {name} with an RMSEP of {search['rmsep']:.3g}"
+    sentence = (
+        f"{_where(study, target)} predicts {name} with an RMSEP of {significant(search['rmsep'])}"
+    )
     if study.spec.repeats > 1:
-        sentence += f" on average (worst {search['spread']['rmsep']['worst']:.3g})"
+        sentence += f" on average (worst {significant(search['spread']['rmsep']['worst'])})"
     elif interval := target["validation"]["rmsep_interval"]:
-        sentence += f" (95 % interval {interval[0]:.3g} to {interval[1]:.3g})"
+        sentence += f" (95 % interval {significant(interval[0])} to {significant(interval[1])})"
     if search["rpd"] is not None and target["validation"]["rmsep_interval"]:
         sentence += f". Its RPD of {search['rpd']:.1f} is {rpd_band(search['rpd'])}"
     return sentence + "."
@@ -120,7 +122,7 @@ def _against_plain(study: Study, target: Entry) -> str | None:
     if comparison is None:
         several = len(target["candidates"]) > 1 and study.best == study.plain
         return f"It is plain {plain}: nothing else was clearly better." if several else None
-    figure = percent(baseline["error_test"]) if trained else f"{baseline['rmsep']:.3g}"
+    figure = percent(baseline["error_test"]) if trained else significant(baseline["rmsep"])
     if not comparison["statistic"]:
         return f"Plain {plain} does as well."
     if not comparison["significant"]:
@@ -149,13 +151,15 @@ def of_robustness(name: str, target: Entry) -> str:
     level = next(level for level, error in first["rmsep"].items() if error == first["worst"])
     verdict = (
         f"Calibrated at {described(first)}, the RMSEP on unseen samples is at worst "
-        f"{first['worst']:.3g}, at {level}."
+        f"{significant(first['worst'])}, at {level}."
     )
     if target["predictive"] is False:
         return f"{_useless(name)} {verdict}"
     if best is first:
         return verdict
-    return f"{verdict} Calibrated at {described(best)}, it is at worst {best['worst']:.3g}."
+    return (
+        f"{verdict} Calibrated at {described(best)}, it is at worst {significant(best['worst'])}."
+    )
 
 
 def of_prediction(answer: Entry) -> str:
@@ -166,7 +170,7 @@ def of_prediction(answer: Entry) -> str:
     )
     if validation := answer["validation"]:
         figure = (
-            f"the RMSEP is {validation['rmsep']:.3g}"
+            f"the RMSEP is {significant(validation['rmsep'])}"
             if "rmsep" in validation
             else f"{percent(validation['error'])} are misclassified"
         )
@@ -184,9 +188,10 @@ def of_transfer(target: Entry) -> str:
         verdict += " It is the simplest that is not significantly worse than the best."
     if target["error_before"] is not None:
         verdict += (
-            f" The two instruments' predictions differed by {target['error_before']:.3g}, and on "
-            f"held-out pairs now differ by {best['error']:.3g} (root mean squares). "
-            f"The 95 % interval of a prediction is now ± {target['half_width']:.3g}."
+            f" The two instruments' predictions differed by {significant(target['error_before'])}, "
+            f"and on held-out pairs now differ by {significant(best['error'])} "
+            "(root mean squares). "
+            f"The 95 % interval of a prediction is now ± {significant(target['half_width'])}."
         )
         if best["error"] > 0.9 * target["error_before"]:
             verdict += " That is no real gain: check that each id is one sample on both."

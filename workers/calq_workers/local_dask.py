@@ -16,6 +16,7 @@ import dask.config
 from dask.system import CPU_COUNT
 from distributed import Scheduler, Worker
 from distributed.comm import inproc
+from distributed.gc import disable_gc_diagnosis
 
 _LOOPBACK = "127.0.0.1"
 _PRIVATE: dict[str, Any] = {
@@ -69,6 +70,8 @@ async def _run(threads: int, address: Future[str], stop: Future[None]) -> None:
     except Exception as fault:
         address.set_exception(fault)
         return
+    # It switches threads inside a collection, which breaks `ast` in early Python 3.11 and 3.12.
+    disable_gc_diagnosis(force=True)
     address.set_result(scheduler.address)
     await asyncio.wrap_future(stop)
     await worker.close(executor_wait=False)

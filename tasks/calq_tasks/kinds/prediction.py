@@ -37,10 +37,10 @@ def units(spec: JobSpec, model: SavedModel, dataset: Dataset) -> list[PredictRow
             dataset=spec.dataset,
             model=spec.model,
             rows=rows.tolist(),
-            cost=per_point * len(rows) * dataset.points
-            + sum(step.cost(Size(len(rows), dataset.points)) for step in model.chain.steps),
+            cost=per_point * len(rows) * len(model.axis)
+            + sum(step.cost(Size(len(rows), len(model.axis))) for step in model.chain.steps),
         )
-        for rows in row_blocks(wanted_rows(spec, dataset), dataset.points)
+        for rows in row_blocks(model, dataset, wanted_rows(spec, dataset))
     ]
 
 

@@ -13,7 +13,7 @@ def model():
 
 def test_a_job_in_blocks_gives_the_librarys_answer(model):
     many = mixtures(2500, 1000, seed=1)
-    assert len(row_blocks(range(many.rows), many.points)) > 1
+    assert len(row_blocks(model, many, range(many.rows))) > 1
     done = finished(many, model, model=model.id)
     answer = done.result["targets"]["c1"]
     assert answer | model.predict(many).to_json() == answer
