@@ -77,7 +77,7 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     )
     if len(kept) == 1 and not picked and (not keyed or vocabulary.names_axis(corners[-1])):
         named = title[kept[0]]
-        kind = vocabulary.quantity(named) if vocabulary.names_signal(named) else None
+        kind = _stated_quantity(layout, first, kept[0])
         records = Records(sheet.name, [sheet.name], notes=notes)
         return Spectra(values, axis, records, "one spectrum in each file", kind, [named])
 
@@ -105,6 +105,16 @@ def read_bare_spectrum(sheet: Sheet) -> Spectra | None:
     check_complete(values[None], lambda _, point: sheet.place(point + 1, 1))
     records = Records(sheet.name, [sheet.name])
     return Spectra(values[None], axis, records, "one spectrum in each file", None, [""])
+
+
+def _stated_quantity(layout: Layout, first: Row, column: int) -> str | None:
+    """What a lone spectrum's column is called, or what the settings above it say."""
+    above = [row for row in layout.rows if row.number < first.number]
+    names = [row[column] for row in above[-2:]]
+    names = [name for name in names if name == "A" or vocabulary.names_signal(name)]
+    settings = (re.match(r"(?i)#*y ?units\W+(.*)", " ".join(row.cells)) for row in above)
+    names += [match[1] for match in settings if match]
+    return next(filter(None, map(vocabulary.quantity, names)), None)
 
 
 def _span(

@@ -76,8 +76,10 @@ def _trace(block: Block, place: str) -> Trace:
     points = int(_number(block, "NPOINTS"))
     limits.within(points, limits.POINTS, "points in a spectrum", place)
     if "++" in form:
-        y = np.array(_ordinates(table, points))
+        values, starts = _ordinates(table, points)
+        y = np.array(values)
         x = np.linspace(_number(block, "FIRSTX"), _number(block, "LASTX"), len(y))
+        _check_abscissas(starts, (x[-1] - x[0]) * _number(block, "XFACTOR", "1") if values else 0)
     elif re.fullmatch(r"\(XY\.\.XY\)", form.replace(" ", "").upper()):
         pairs = np.array(_plain(table)).reshape(-1, 2)
         x, y = pairs[:, 0] * _number(block, "XFACTOR", "1"), pairs[:, 1]
@@ -101,19 +103,25 @@ def _plain(text: str) -> list[float]:
     return [np.nan if token == "?" else float(token) for token in _PLAIN_TOKEN.findall(text)]
 
 
-def _ordinates(table: str, points: int) -> list[float]:
-    """The Y values of an (X++(Y..Y)) table, whose lines each start with an X."""
+def _ordinates(table: str, points: int) -> tuple[list[float], dict[int, str]]:
+    """The Y values of an (X++(Y..Y)) table, and the X that starts each line, by its position."""
     lines = [line for line in table.splitlines() if line.strip()]
+    values: list[float] = []
+    starts = {}
     if not re.search("[@%A-DF-Za-df-s]", table):
         # Decimal commas, as some European installations write them, between spaces.
         commas = "." not in table and all(re.search(r"\d\s+-?\d+,\d", line) for line in lines[:3])
-        return [y for line in lines for y in _plain(line.replace(",", ".") if commas else line)[1:]]
+        for line in lines:
+            numbers = _plain(line.replace(",", ".") if commas else line)
+            starts[len(values)] = "".join(map(str, numbers[:1]))
+            values += numbers[1:]
+        return values, starts
 
-    values: list[float] = []
     checked = False
     for number, line in enumerate(lines, 1):
-        before = len(values)
-        ends_in_difference = _unpack(_PACKED_TOKEN.findall(line)[1:], values, points + 1)
+        before, tokens = len(values), _PACKED_TOKEN.findall(line)
+        starts[before] = "".join(tokens[:1])
+        ends_in_difference = _unpack(tokens[1:], values, points + 1)
         if checked and len(values) > before:
             # After differences, the next line repeats the last value as a check.
             repeated = values.pop(before)
@@ -121,7 +129,19 @@ def _ordinates(table: str, points: int) -> list[float]:
             if not only_check and abs(repeated - values[before - 1]) > 1e-6 * abs(repeated) + 1e-9:
                 raise ValueError(f"line {number} of the table fails its Y check")
         checked = ends_in_difference
-    return values
+    return values, starts
+
+
+def _check_abscissas(starts: dict[int, str], direction: float) -> None:
+    """The lines' own X must run evenly, and the header's way. Programs round and scale them."""
+    known = [(at, float(x)) for at, x in starts.items() if re.fullmatch(_AFFN, x)]
+    if len(known) < 4:
+        return
+    at, x = np.array(known[:-1]).T  # The last line may be only a check.
+    even = np.interp(at, at[[0, -1]], x[[0, -1]])
+    slack = abs(x[-1] - x[0]) * (0.01 + 1.5 / max(at[-1], 1)) + (0 if (x % 1).any() else 1)
+    if (x[-1] - x[0]) * direction < 0 or np.abs(x - even).max() > slack:
+        raise ValueError("the X of its lines do not run evenly from ##FIRSTX to ##LASTX")
 
 
 def _unpack(tokens: list[str], values: list[float], most: int) -> bool:

@@ -54,14 +54,18 @@ def _with_arrow(text: str) -> Floats:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    # `pa.array` would import pandas, and Arrow's own pool would keep what it once took.
-    pool, data = pa.system_memory_pool(), text.encode()
-    buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int32)), pa.py_buffer(data)]
-    whole = pa.Array.from_buffers(pa.string(), 1, buffers)
-    cells = pc.split_pattern(whole, JOINT, memory_pool=pool).values
+    # The cells stay where they are in the text, and each joint between them is a null.
+    data = text.encode()
+    joints = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(JOINT))
+    offsets = np.empty(2 * len(joints) + 2, np.int32)
+    offsets[0], offsets[1:-1:2], offsets[2::2], offsets[-1] = 0, joints, joints + 1, len(data)
+    valid = bytes([0b01010101]) * (len(offsets) // 8 + 1)
+    buffers = list(map(pa.py_buffer, (valid, offsets, data)))
+    cells = pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+    pool = pa.system_memory_pool()  # Arrow's own would keep what it once took.
     cells = pc.ascii_trim_whitespace(cells, memory_pool=pool) if " " in text else cells
     numbers = pc.cast(cells, pa.float64(), memory_pool=pool)
-    return np.frombuffer(numbers.buffers()[1], count=len(cells))
+    return np.frombuffer(numbers.buffers()[1], count=len(cells))[::2]
 
 
 def _cell_by_cell(cut: Cut, sheet: Sheet, span: range, names: Sequence[str]) -> Floats:

@@ -12,6 +12,7 @@ from calq.errors import InputError
 from calq.reading import limits
 from calq.reading.axis_labels import ordered, regular, same_axis
 from calq.reading.parts import Records, Spectra
+from calq.reading.sample_ids import measured
 
 _SCAN = re.compile(r"(scan|rep|replicate|run|abs|absorbance|spectrum|measurement)\W*_?\d\d?", re.I)
 
@@ -141,18 +142,25 @@ def stack_records(parts: list[Spectra]) -> Records:
     for records in each:
         rows_in[records.file or records.name] += len(records)
     stems = Counter(stem(path) for path in rows_in)
-    if scans := _are_scans(each):
-        for records in each:
-            records.ids = None
-        stacked.notes.append("Each file numbers its spectra, so they were read as its replicates.")
+    scans = _are_scans(each)
+    if scans:
+        stacked.notes.append("The spectra of each file were read as replicates of one sample.")
+        if each[0].ids and len(each[0]) > 1:
+            stacked.columns["name"] = [name for one in each for name in one.ids or []]
     if scans or any(one.ids or (one.file and rows_in[one.file] == 1) for one in each):
         stacked.ids = []
-        stacked.id_column = next((one.id_column for one in each if one.ids), "file name")
+        named = (one.id_column for one in each if one.ids and not scans)
+        stacked.id_column = next(named, "file name")
+        restarts = _count_anew(each, stacked)
         for records in each:
             path = records.file or records.name
             label = stem(path) if stems[stem(path)] == 1 else path
-            own = scans or rows_in[path] == 1
-            stacked.ids += records.ids or ([label] * len(records) if own else records.places)
+            if scans or (not records.ids and rows_in[path] == 1):
+                stacked.ids += [label] * len(records)
+            elif records.ids and restarts:
+                stacked.ids += [f"{label} {number}" for number in records.ids]
+            else:
+                stacked.ids += records.ids or records.places
 
     folders = [
         name for one in each for name in [PurePosixPath(one.file or "").parent.name] * len(one)
@@ -163,10 +171,23 @@ def stack_records(parts: list[Spectra]) -> Records:
 
 
 def _are_scans(each: list[Records]) -> bool:
-    """Files that all call their few spectra "Scan 1", "Scan 2" hold one sample each."""
-    return len({one.file for one in each}) > 2 and all(
-        one.ids and len(one) <= 12 and not one.columns and all(map(_SCAN.fullmatch, one.ids))
-        for one in each
+    """Many files that all give their few spectra the same names, or none, hold one sample each."""
+    files, ids, rows = len({one.file for one in each}), each[0].ids, max(map(len, each))
+    if files < max(3, len(each)) or rows > 12 or any(one.columns for one in each):
+        return False
+    if all(one.ids and all(map(_SCAN.fullmatch, one.ids)) for one in each):
+        return True
+    return files >= 2 * rows and all(one.ids == ids for one in each) and bool(ids or rows > 1)
+
+
+def _count_anew(each: list[Records], stacked: Records) -> bool:
+    """Whether each file numbers its samples from 1, and the references show that they differ."""
+    if not each[1:] or any(one.ids != list(map(str, range(1, len(one) + 1))) for one in each):
+        return False
+    numbers = [number for one in each for number in one.ids or []]
+    known = [cells for cells in stacked.columns.values() if measured(cells)]
+    return bool(known) and all(
+        len(set(zip(numbers, cells, strict=True))) > 0.9 * len(numbers) for cells in known
     )
 
 

@@ -158,12 +158,31 @@ def test_a_column_that_counts_the_rows_does_not_part_replicates(counter, name, c
     assert_reads(dataset, STEMS, {counter: NUMBERED} | columns)
 
 
-def test_files_that_number_their_scans_are_one_sample_each():
+@pytest.mark.parametrize("names", [["Scan 1", "Scan 2", "Scan 3"], ["top", "side", "base"], []])
+def test_files_that_all_name_their_spectra_alike_are_one_sample_each(names):
+    turn, before = (transposed, {"nm": names}) if names else (list, {})
     files = {
-        f"S{n}.csv": transposed(table({"nm": ["Scan 1", "Scan 2", "Scan 3"]}, spectra=spectra))
+        f"S{n}.csv": turn(table(before, spectra=spectra))
         for n, spectra in enumerate(np.split(SPECTRA, 8))
     }
-    assert_reads(read(files), STEMS, {})
+    assert_reads(read(files), STEMS, {"name": names * 8} if names else {})
+
+
+def test_the_same_standards_in_a_few_files_keep_their_ids():
+    files = {f"{n}.csv": table({"id": IDS[:8]}, spectra=SPECTRA[8 * n :][:8]) for n in range(3)}
+    assert_reads(read(files), IDS[:8] * 3, {})
+
+
+def test_files_that_each_count_from_one_share_samples_only_if_they_share_references():
+    def files(y):
+        halves = zip(("cal", "val"), (y[:12], y[12:]), np.split(SPECTRA, 2), strict=True)
+        return {
+            f"{name}.csv": table({"No": NUMBERED[:12], "y": half}, spectra=spectra)
+            for name, half, spectra in halves
+        }
+
+    assert read(files(Y)).samples[11:13] == ("cal 12", "val 1")
+    assert read(files(Y[:12] * 2)).samples[11:13] == ("12", "1")
 
 
 def test_ids_that_a_spreadsheet_rounded_are_refused():

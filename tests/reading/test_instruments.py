@@ -114,3 +114,15 @@ def test_matlab_sets_of_equal_size_keep_their_own_references():
 def test_jcamp_after_a_mail_header_is_not_read_as_a_table():
     dataset = read("From: the laboratory\n\n" + jcamp(list(range(100))))
     assert dataset.spectra.tolist() == [[n / 2 for n in range(100)]]
+
+
+@pytest.mark.parametrize("abscissas", [[4, 3, 2, 1, 0], [0, 0.01, 0.02, 3, 4]])
+def test_a_jcamp_table_that_contradicts_its_header_is_refused(abscissas):
+    def block(steps):
+        lines = "".join(f"{1000 + 100 * step} 0.{n}\n" for n, step in enumerate(steps))
+        header = "##TITLE=a\n##FIRSTX=1000\n##LASTX=1400\n##NPOINTS=5\n##XYDATA=(X++(Y..Y))\n"
+        return f"{header}{lines}##END=\n"
+
+    assert read(block(range(5))).spectra.tolist() == [[0, 0.1, 0.2, 0.3, 0.4]]
+    with pytest.raises(InputError, match="do not run evenly"):
+        read(block(abscissas))

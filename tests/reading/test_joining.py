@@ -105,6 +105,13 @@ def test_row_order_joins_only_where_neither_side_has_ids(mark):
             "a.csv holds absorbance and b.csv holds transmittance",
             {"a.csv": single(0, header=[["nm", "Abs"]]), "b.csv": single(1, header=[["nm", "%T"]])},
         ),
+        (
+            "a.csv holds absorbance and b.txt holds transmittance",
+            {
+                "a.csv": single(0, header=[["Created as New Dataset", "corn"], ["cm-1", "A"]]),
+                "b.txt": single(1, header=[["##YUNITS=%T"]]),
+            },
+        ),
         ("all.zip/b.csv is empty", {"all.zip": as_zip({"a.csv": single(0), "b.csv": b""})}),
     ],
 )

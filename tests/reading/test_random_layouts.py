@@ -34,9 +34,11 @@ def tables(draw):
         size=(count, points)
     )
     spectra = (spectra * draw(st.sampled_from([1, -1, 50]))).round(5)
-    down = draw(st.booleans())
+    # Below "ID", a few rows numbered 400, 401, 402 are as likely samples as wavelengths.
+    down = draw(st.booleans()) and (step != 1 or points > 100)
 
-    form, replicates = draw(st.sampled_from(ID_FORMS)), draw(st.sampled_from([1, 3]))
+    forms = ID_FORMS[:-1] if down and points < 40 else ID_FORMS  # 701, 702 would be a better axis.
+    form, replicates = draw(st.sampled_from(forms)), draw(st.sampled_from([1, 3]))
     ids = [form.format(1 + row // replicates) for row in range(count)]
     beside = [[draw(st.sampled_from(["sample", "Sample ID", "ID", "SampleName"])), *ids]]
     columns = {}

@@ -142,7 +142,10 @@ def test_a_bad_cell_deep_in_a_large_table_is_found(cell):
 def test_a_large_table_reads_to_the_last_digit(dialect):
     spectra = make_spectra(2000, 600)
     rows = [[*range(1000, 1600), "y"], *([*row, 1.5] for row in spectra.tolist())]
-    np.testing.assert_array_equal(read(as_text(rows, *dialect)).spectra, spectra)
+    content = as_text(rows, *dialect)
+    np.testing.assert_array_equal(read(content).spectra, spectra)
+    padded = content.replace(dialect[0].encode(), f"{dialect[0]} ".encode())
+    np.testing.assert_array_equal(read(padded).spectra, spectra)
 
 
 @pytest.mark.parametrize(
