@@ -8,6 +8,7 @@ from typing import Any
 from calq.dataset import name_key
 from calq.errors import InputError, listing
 from calq.reading.files import File
+from calq.reading.head import numeric_share
 from calq.reading.in_columns import read_bare_spectrum, read_columns
 from calq.reading.in_rows import read_rows
 from calq.reading.jcamp import read_jcamp
@@ -76,7 +77,11 @@ def read_sheet(sheet: Sheet, options: ReadOptions, holds_references: bool = Fals
     if long := _as_long_table(unaided, options, holds_references):
         return long
     stated = options.layout or options.spectra or options.header is not None
-    if holds_references or (not stated and unaided.way is None) or (stated and unaided.keyed_table):
+    if stated:
+        aside = unaided.keyed_table or not any(map(numeric_share, unaided.rows))
+    else:
+        aside = not holds_references and unaided.way is None
+    if holds_references or aside:
         return read_references(unaided, options)
     layout = Layout(sheet, options.header, options.layout) if stated else unaided
     if layout.way is None and not options.spectra:

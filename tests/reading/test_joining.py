@@ -184,7 +184,7 @@ def test_references_on_a_second_sheet_join():
     book = as_workbook(
         {"Y": REFERENCES, "Notes": [["By", "the lab"], ["On", "Monday"]], "X": KEYED}
     )
-    assert read({"a.xlsx": book}).id == CLEAN.id
+    assert read({"a.xlsx": book}).id == read({"a.xlsx": book}, layout="rows").id == CLEAN.id
 
 
 def test_data_frames_and_parquet_files_read_like_their_csv():

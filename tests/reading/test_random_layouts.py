@@ -7,6 +7,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from calq import InputError
 from tests.reading.saved import as_text, as_workbook, cells, make_spectra, read, transposed
 
 LABELS = ["{}", "X{}", "{} nm", "NIR.{} nm", "{}cm-1", "Abs ({})"]
@@ -20,6 +21,7 @@ class Written:
     axis: np.ndarray
     ids: list
     columns: dict
+    layout: str
 
 
 @st.composite
@@ -82,7 +84,17 @@ def tables(draw):
     if count > 2 and draw(st.booleans()):
         rows.insert(len(rows) - 2, [])
     below = draw(st.sampled_from([[], [[], []], [[], ["End of the export"]]]))
-    return Written(above + rows + below, spectra, axis, ids, columns)
+    return Written(above + rows + below, spectra, axis, ids, columns, "columns" if down else "rows")
+
+
+def read_back(files, written):
+    """Ids such as 701, 702 may be an axis too, and then the reader may ask which it is."""
+    try:
+        return read(files)
+    except InputError as refusal:
+        if refusal.field != "layout" or written.ids[0] != "701":
+            raise
+        return read(files, layout=written.layout)
 
 
 def assert_same(dataset, written):
@@ -105,13 +117,14 @@ def test_text_reads_back(written, dialect, encoding, line_end, quoting, padded):
     width = max(map(len, written.rows)) + 1 if padded else 0
     rows = [row + [""] * (width - len(row)) for row in written.rows]
     content = as_text(rows, *dialect, encoding, lineterminator=line_end, quoting=quoting)
-    assert_same(read(content), written)
+    assert_same(read_back(content, written), written)
 
 
 @settings(max_examples=20)
 @given(tables(), st.booleans())
 def test_a_workbook_reads_back_with_the_id_of_its_csv(written, offset):
     rows = [[], *(["", *row] for row in written.rows)] if offset else written.rows
-    dataset = read({"book.xlsx": as_workbook({"Notes": [["Measured in May"]], "Data": rows})})
+    book = {"book.xlsx": as_workbook({"Notes": [["Measured in May"]], "Data": rows})}
+    dataset = read_back(book, written)
     assert_same(dataset, written)
-    assert dataset.id == read(written.rows).id
+    assert dataset.id == read_back(written.rows, written).id
