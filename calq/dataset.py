@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -156,10 +157,19 @@ def group_rows(spectra: Floats, samples: Iterable[object] | None = None) -> Ints
             parents[row] = row = parents[parents[row]]
         return row
 
-    # Adding zero makes -0.0 and 0.0 the same bytes.
-    fingerprints = (hashlib.sha256((spectrum + 0.0).data).digest() for spectrum in spectra)
-    for keys in (fingerprints, () if samples is None else samples):
+    for keys in (_fingerprints(spectra), () if samples is None else samples):
         first: dict[object, int] = {}
         for row, key in enumerate(keys):
             parents[root(row)] = root(first.setdefault(key, row))
     return first_seen_codes(np.array([root(row) for row in range(len(spectra))]))
+
+
+def _fingerprints(spectra: Floats) -> list[bytes]:
+    """Equal for identical spectra alone. A few points tell most apart, which spares the hash."""
+    # Adding zero makes -0.0 and 0.0 the same bytes.
+    glances = [row.tobytes() for row in spectra[:, :: spectra.shape[1] // 8 + 1] + 0.0]
+    counts = Counter(glances)
+    return [
+        hashlib.sha256((spectra[row] + 0.0).data).digest() if counts[glance] > 1 else glance
+        for row, glance in enumerate(glances)
+    ]

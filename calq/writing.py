@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -28,9 +29,10 @@ class Table:
 
 def csv_bytes(table: Table) -> bytes:
     """UTF-8 CSV. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    text = io.StringIO()
+    text, defused = io.StringIO(), lru_cache(1024)(_defused)
     csv.writer(text).writerows(
-        [_defused(_plain(cell)) for cell in row] for row in (table.header, *table.rows)
+        [defused(cell) if isinstance(cell, str) else cell for cell in map(_plain, row)]
+        for row in (table.header, *table.rows)
     )
     written = text.getvalue()
     # Without a byte order mark, Excel reads anything but ASCII in the computer's own code page.
@@ -69,19 +71,17 @@ def _write(sheet: Any, row: int, column: int, cell: str | float | None, style: A
 
 
 def _plain(cell: Any) -> str | float | None:
-    if cell is None or isinstance(cell, bool):
+    if cell is None or type(cell) in (str, bool):
         return cell
-    if isinstance(cell, Integral):
+    if type(cell) is not float and isinstance(cell, Integral):  # The abstract types are slow.
         return int(cell)
-    if isinstance(cell, Real):
+    if isinstance(cell, (float, Real)):
         return float(cell) if math.isfinite(cell) else None
     return str(cell)
 
 
-def _defused(cell: str | float | None) -> str | float | None:
-    if isinstance(cell, str) and not _SIGNED_NUMBER.fullmatch(cell):
-        return _FORMULA_START.sub("'", cell)
-    return cell
+def _defused(cell: str) -> str:
+    return cell if _SIGNED_NUMBER.fullmatch(cell) else _FORMULA_START.sub("'", cell)
 
 
 def _sheet_name(wanted: str, taken: set[str]) -> str:

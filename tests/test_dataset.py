@@ -19,6 +19,11 @@ def test_groups_are_the_rows_linked_by_id_or_spectrum(rows):
     assert groups.tolist() == connected_components(linked)[1].tolist()
 
 
+def test_spectra_that_differ_at_any_one_point_are_no_twins():
+    spectra = np.vstack([np.eye(50), -0.0 * np.ones(50), np.zeros(50)])
+    assert group_rows(spectra).tolist() == [*range(51), 50]
+
+
 def test_a_stored_dataset_opens_whole():
     dataset = table(np.eye(3), ["007", "b", "b"], fat=["1.5", "", "2"])
     opened = Dataset.from_bytes(dataset.to_bytes())
