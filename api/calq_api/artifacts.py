@@ -106,9 +106,11 @@ def _render(results: Results, name: str, stored: list[str]) -> bytes:
 def _origin(job_id: str) -> "Origin":
     from calq_tasks.report.origin import Origin
 
-    store, files = context().store, {}
+    store, summaries = context().store, {}
     job = store.jobs.get(job_id)
     for needed in job.needs:
         with suppress(NotFound):  # It is a model, or has been deleted.
-            files[needed] = store.datasets.entry(needed).summary["files"]
-    return Origin(job.id, job.submitted, job.submitted_by, files)
+            summaries[needed] = store.datasets.entry(needed).summary
+    files = {dataset: summary["files"] for dataset, summary in summaries.items()}
+    unit = summaries.get(job.spec["dataset"], {}).get("unit")
+    return Origin(job.id, job.submitted, job.submitted_by, files, unit)

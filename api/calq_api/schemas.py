@@ -67,6 +67,8 @@ class DatasetSummary(ListedDataset, extra="allow"):
     """What was read from the files."""
 
     axis: list[float]
+    unit: Literal["nm", "um", "cm-1"] | None
+    """Of the axis, if a file or the option `unit` states it."""
     first_spectrum: list[float]
     sample_column: str | None
     replicates: int

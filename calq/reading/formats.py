@@ -145,7 +145,8 @@ def _read_workbook(
 
 
 def _read_opus(block: dict[str, Any], name: str) -> list[Part]:
-    traces = [Trace(block["axis"], y, block["title"], block["quantity"]) for y in block["values"]]
+    stated = {key: block[key] for key in ("title", "quantity", "unit")}
+    traces = [Trace(block["axis"], y, **stated) for y in block["values"]]
     parts = from_traces(traces, name, "Bruker OPUS", "spectrum", None)
     for part in parts:
         records_of(part).notes += block["notes"]

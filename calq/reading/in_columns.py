@@ -9,6 +9,7 @@ from calq.errors import InputError
 from calq.reading import axis_labels as labels
 from calq.reading import limits, vocabulary
 from calq.reading.axis_column import AxisColumn, differs_from_spectra
+from calq.reading.axis_units import stated_unit
 from calq.reading.body import Body
 from calq.reading.head import numeric_share
 from calq.reading.layout import Layout
@@ -68,6 +69,7 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     )
     if x is not None and not options.spectra:
         _check_ends(sheet, body.rows, values, axis, span)
+    unit = None if x is None else stated_unit(first[x], *_written_above(layout, first, x))
     corners = [row[x] for row in headers if x is not None]
     keyed = any(vocabulary.id_rank(corner) in (0, 1, 2) for corner in corners)
     picked = (
@@ -79,7 +81,7 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
         named = title[kept[0]]
         kind = _stated_quantity(layout, first, kept[0])
         records = Records(sheet.name, [sheet.name], notes=notes)
-        return Spectra(values, axis, records, "one spectrum in each file", kind, [named])
+        return Spectra(values, axis, records, "one spectrum in each file", kind, [named], unit)
 
     places = [f"{sheet.name}, column {at + 1}" for at in kept]
     described = _describe(headers, kept, x, copies)
@@ -87,7 +89,7 @@ def read_columns(layout: Layout, options: ReadOptions) -> Spectra:
     records.notes[:0] = notes
     if records.id_column == "first column":
         records.id_column = "header"
-    part = Spectra(values, axis, records, "one spectrum in each column")
+    part = Spectra(values, axis, records, "one spectrum in each column", unit=unit)
     return part if options.ids else without_non_samples(part)
 
 
@@ -105,6 +107,12 @@ def read_bare_spectrum(sheet: Sheet) -> Spectra | None:
     check_complete(values[None], lambda _, point: sheet.place(point + 1, 1))
     records = Records(sheet.name, [sheet.name])
     return Spectra(values[None], axis, records, "one spectrum in each file", None, [""])
+
+
+def _written_above(layout: Layout, first: Row, column: int) -> list[str]:
+    """The axis's name and unit, as against the settings and titles further up."""
+    above = [row[column] for row in layout.rows if row.number < first.number][-2:]
+    return [cell for cell in above if vocabulary.names_axis(cell) or vocabulary.is_unit(cell)]
 
 
 def _stated_quantity(layout: Layout, first: Row, column: int) -> str | None:

@@ -6,6 +6,7 @@ from calq.arrays import Floats
 from calq.errors import InputError, listing
 from calq.reading import axis_labels as labels
 from calq.reading.axis_row import AxisRow
+from calq.reading.axis_units import stated_unit
 from calq.reading.body import Body
 from calq.reading.head import FEWEST_UNNAMED_POINTS, numeric_share
 from calq.reading.layout import Layout
@@ -74,7 +75,10 @@ def read_rows(layout: Layout, options: ReadOptions) -> Spectra:
             'the row of the result, or set the option "ids" to none to read each as a sample.',
             "ids",
         )
-    part = Spectra(values, axis, records, "one spectrum in each row")
+    corner = title[span.start - 1] if span.start else ""
+    unit = stated_unit(title[span.start], corner if names_axis(corner) else "")
+    unit = None if labels.counts(axis) else unit
+    part = Spectra(values, axis, records, "one spectrum in each row", unit=unit)
     if records.ids and len(records) == 1 and names_signal(records.ids[0]):
         part.quantity, records.ids, records.id_column = quantity(records.ids[0]), None, None
     return part if options.ids else without_non_samples(part)

@@ -7,6 +7,7 @@ import numpy as np
 
 from calq.errors import InputError
 from calq.reading import limits
+from calq.reading.axis_units import stated_unit
 from calq.reading.numerals import Decimal, is_number, numeral, rough_number
 from calq.reading.parts import Part, Trace, from_traces, interferogram, quoted
 from calq.reading.vocabulary import quantity
@@ -89,7 +90,8 @@ def _trace(block: Block, place: str) -> Trace:
         raise ValueError(f"##NPOINTS is {points}, but it holds {len(y)} values")
     y *= _number(block, "YFACTOR", "1")
     title = " ".join(block["TITLE"].split())
-    return Trace(x, y, title, quantity(block.get("YUNITS", "")), _concentrations(block))
+    unit = stated_unit(block.get("XUNITS", ""))
+    return Trace(x, y, title, quantity(block.get("YUNITS", "")), _concentrations(block), unit)
 
 
 def _number(block: Block, label: str, default: str = "") -> float:

@@ -10,6 +10,7 @@ from calq.dataset import name_key
 from calq.errors import InputError, listing
 from calq.reading import axis_labels as labels
 from calq.reading import limits, vocabulary
+from calq.reading.axis_units import stated_unit
 from calq.reading.head import Head, numeric_share
 from calq.reading.numerals import is_number, rough_numbers
 from calq.reading.options import ReadOptions
@@ -101,7 +102,8 @@ def read_long_table(sheet: Sheet, table: LongTable, options: ReadOptions) -> Spe
     records = make_records(sheet.name, places, columns, sheet.decimal, options)
     records.notes[:0] = notes
     kind = vocabulary.quantity(names[signal])
-    return Spectra(values, axis, records, "one point in each row", kind)
+    unit = stated_unit(names[table.axis], written[0])
+    return Spectra(values, axis, records, "one point in each row", kind, unit=unit)
 
 
 def _axis_columns(names: list[str]) -> list[int]:

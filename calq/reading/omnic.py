@@ -10,6 +10,7 @@ from calq.reading.parts import Part, Trace, from_traces, interferogram
 _DIRECTORY, _ENTRY = 304, 16
 _HEADER, _VALUES, _TITLE = 2, 3, 107
 _DATA_POINTS = 2  # The unit of an interferogram's axis.
+_UNITS = {1: "cm-1", 3: "nm", 4: "um"}
 _QUANTITIES = {11: "reflectance", 15: "single beam", 16: "transmittance", 17: "absorbance"}
 
 
@@ -45,6 +46,7 @@ def read_omnic(name: str, content: bytes, signal: str | None) -> list[Part]:
                     np.frombuffer(content, "<f4", points, start).astype(np.float64),
                     content[title : title + 256].partition(b"\0")[0].decode("latin-1").strip(),
                     _QUANTITIES.get(kind),
+                    unit=_UNITS.get(unit),
                 )
             )
     return from_traces(traces, name, "Thermo OMNIC", "spectrum", signal)

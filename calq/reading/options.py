@@ -37,6 +37,8 @@ class ReadOptions(Declared):
     """Further spellings of a missing reference value, separated by commas, as in `-999,0`."""
     resample: bool = False
     """Interpolate spectra that have different axes onto the range that they share."""
+    unit: Literal["nm", "um", "cm-1"] | None = None
+    """The axis's unit, which labels the plots. Nothing is converted."""
     separator: Annotated[str, Field(max_length=5)] | None = None
     """The character between a text file's cells, or `tab` or `space`."""
     decimal: Literal["point", "comma"] | None = None

@@ -11,6 +11,7 @@ from calq.reading import limits
 
 # The blocks that hold a result, in the order in which a laboratory would choose them.
 _RESULTS = ("a", "logr", "atr", "km", "r", "t", "ra", "pas", "e", "arit", "aria")
+_UNITS = {"WN": "cm-1", "MI": "um"}
 _QUANTITIES = {"a": "absorbance", "r": "reflectance", "t": "transmittance", "sm": "single beam"}
 
 
@@ -54,5 +55,6 @@ def extract(name: str, content: bytes, signal: str | None) -> dict[str, Any]:
         "values": values,
         "title": str(opus.snm or ""),
         "quantity": _QUANTITIES.get(block.key.split("_")[0], block.label),
+        "unit": _UNITS.get(getattr(block.params, "dxu", "")),
         "notes": [note] if not signal and (others or block.key == "sm") else [],
     }

@@ -42,6 +42,8 @@ class Spectra:
     quantity: str | None = None
     titles: list[str] | None = None
     """The names that the instrument stored, by which references may be keyed."""
+    unit: str | None = None
+    """Of the axis, if the file states it."""
 
 
 Part = Spectra | Records
@@ -56,6 +58,7 @@ class Trace:
     title: str = ""
     quantity: str | None = None
     references: dict[str, str] = field(default_factory=dict)
+    unit: str | None = None
 
 
 def from_traces(
@@ -100,7 +103,8 @@ def from_traces(
             columns={key: [trace.references.get(key, "") for trace in members] for key in keys},
         )
         values = np.array([trace.y for trace in members], dtype=np.float64)
-        parts.append(Spectra(values, members[0].x, records, kind, members[0].quantity, titles))
+        first = members[0]
+        parts.append(Spectra(values, first.x, records, kind, first.quantity, titles, first.unit))
     return parts
 
 

@@ -22,7 +22,7 @@ from calq.reading.parts import Part, Records, Spectra
 from calq.reading.records import no_id_column
 from calq.reading.replicates import tie_replicates
 from calq.reading.sandbox import Sandbox
-from calq.reading.stacking import ascending, stack_records, stack_values
+from calq.reading.stacking import ascending, shared_unit, stack_records, stack_values
 
 _MOST_NOTES, _MOST_TABLES = 40, 100
 
@@ -47,6 +47,7 @@ def read_sources(sources: Any, axis: Any, options: ReadOptions) -> Dataset:
         limits.within(len(tables), _MOST_TABLES, "tables that hold no spectra", "The input")
         tables = [entry for entry in tables if not _gives_axis(entry[0], spectra)]
         records = stack_records(spectra)
+        unit = options.unit or shared_unit(spectra)
         matrix, points = stack_values(spectra, options.resample, records.notes)
 
     _check_ids(options.ids, [*(part.records for part in spectra), *(table for table, _ in tables)])
@@ -70,6 +71,7 @@ def read_sources(sources: Any, axis: Any, options: ReadOptions) -> Dataset:
         {
             "layout": ", ".join(dict.fromkeys(part.layout for part in spectra)),
             "sample_column": records.id_column,
+            "unit": unit,
             "notes": notes,
         },
     )

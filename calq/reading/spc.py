@@ -13,6 +13,7 @@ _BIG_ENDIAN, _OLD = 0x4C, 0x4D
 _FLOATS = -128  # As an exponent, it says that the values are not scaled integers.
 _SUBHEADER = 32
 _INTERFEROGRAM = 1
+_UNITS = {1: "cm-1", 2: "um", 3: "nm"}
 _QUANTITIES = {2: "absorbance", 128: "transmittance", 129: "reflectance"}
 
 
@@ -25,7 +26,8 @@ def read_spc(name: str, content: bytes, signal: str | None) -> list[Part]:
         pairs = _old_subfiles(content, name) if old else _subfiles(content, name)
         if not pairs:
             raise ValueError("it has no subfile")
-    traces = [Trace(x, y, quantity=_QUANTITIES.get(kind[0])) for x, y in pairs]
+    unit = _UNITS.get(content[16 if old else 28])
+    traces = [Trace(x, y, quantity=_QUANTITIES.get(kind[0]), unit=unit) for x, y in pairs]
     return from_traces(traces, name, "Galactic SPC", "subfile", signal)
 
 

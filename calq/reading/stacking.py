@@ -76,6 +76,17 @@ def _are_joints(points: Floats, twice: Ints) -> bool:
     return bool(inner and np.diff(at).all() and not (holes[at - 1] | holes[at]).any())
 
 
+def shared_unit(parts: list[Spectra]) -> str | None:
+    stating = {part.unit: part.records.name for part in reversed(parts) if part.unit}
+    if len(stating) > 1:
+        axes = " and ".join(f"{name} is in {unit}" for unit, name in sorted(stating.items()))
+        raise InputError(
+            f'The axes differ: {axes}. Convert one or, if a label is wrong, set the option "unit".',
+            "unit",
+        )
+    return next(iter(stating), None)
+
+
 def stack_values(parts: list[Spectra], resample: bool, notes: list[str]) -> tuple[Floats, Floats]:
     """The spectra, and their axis."""
     first = parts[0]

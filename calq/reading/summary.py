@@ -17,6 +17,7 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         "rows": dataset.rows,
         "points": dataset.points,
         "axis": dataset.axis.tolist(),
+        "unit": dataset.understood.get("unit"),
         "first_spectrum": dataset.spectra[0].tolist(),
         "samples": len(rows_of),
         "sample_column": dataset.understood.get("sample_column"),

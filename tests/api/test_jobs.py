@@ -42,6 +42,15 @@ def test_every_listed_artifact_downloads_and_can_run_no_script(working_api):
     refusal(working_api.get(f"/v1/jobs/{job}/result"), 404)
 
 
+def test_plots_have_the_unit_that_the_upload_gave(working_api):
+    files = {"file": ("mixtures.csv", table(samples=21))}
+    dataset = working_api.post("/v1/datasets", files=files, data={"unit": "nm"}).json()["id"]
+    ended(working_api, job := submit(working_api, PLAIN | {"dataset": dataset}))
+    listed = working_api.get(f"/v1/jobs/{job}/artifacts").json()["items"]
+    plot = next(item["name"] for item in listed if item["name"].endswith("spectra.svg"))
+    assert "Wavelength (nm)" in working_api.get(f"/v1/jobs/{job}/artifacts/{plot}").text
+
+
 def test_a_bad_spec_is_refused_alike_when_submitted_and_when_validated(idle_api):
     api = idle_api()
     spec = {"dataset": upload(api), "targets": ["c1"], "models": [{"method": "plz"}]}

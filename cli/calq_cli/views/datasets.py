@@ -18,7 +18,7 @@ def show_dataset(dataset: dict[str, Any]) -> None:
     say_pairs(
         [
             ("Spectra", size_of(dataset)),
-            ("Axis", f"{axis[0]:g} to {axis[-1]:g}"),
+            ("Axis", f"{axis[0]:g} to {axis[-1]:g} {dataset['unit'] or '(no unit stated)'}"),
             ("Samples", samples),
             ("Layout", dataset["layout"]),
         ]

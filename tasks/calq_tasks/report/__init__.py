@@ -36,5 +36,5 @@ def render(
     from calq_tasks.report.drawing import Drawing
 
     plot, form = {f"{p.stem}.{f}": (p, f) for p in plots_of(result) for f in _FORMATS}[name]
-    drawing = Drawing(plot, result, details)
+    drawing = Drawing(plot, result, details, origin)
     return drawing.svg() if form == "svg" else drawing.png()

@@ -16,6 +16,7 @@ from matplotlib.font_manager import fontManager
 from PIL import Image
 
 from calq_tasks.report.catalogue import Entry, Plot
+from calq_tasks.report.origin import Origin
 from calq_tasks.report.plots import PLOTS
 from calq_tasks.report.subject import Subject
 
@@ -80,8 +81,9 @@ def _styled() -> Iterator[None]:
 
 
 class Drawing:
-    def __init__(self, plot: Plot, result: Entry, details: Entry) -> None:
-        subject = Subject(result, plot.target, details[plot.target], plot.rank)
+    def __init__(self, plot: Plot, result: Entry, details: Entry, origin: Origin | None) -> None:
+        unit = origin.unit if origin else None
+        subject = Subject(result, plot.target, details[plot.target], plot.rank, unit)
         with _styled():
             self.figure = Figure()
             self.title, self.caption = PLOTS[plot.name](self.figure, subject)

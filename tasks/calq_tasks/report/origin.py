@@ -18,6 +18,8 @@ class Origin:
     submitted_by: str
     files: Mapping[str, Sequence[str]]
     """By dataset id. A dataset that has been deleted has none."""
+    unit: str | None = None
+    """Of the spectral axis."""
 
 
 def data_name(dataset: str, origin: Origin | None) -> str:

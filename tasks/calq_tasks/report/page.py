@@ -3,6 +3,7 @@
 import json
 import re
 from base64 import b64encode
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -63,14 +64,14 @@ def page(result: Entry, details: Entry, origin: Origin | None) -> bytes:
         )
         return text.encode(errors="replace")
 
-    return filled(_pictures(plots, result, details, MOST_BYTES - len(filled([]))))
+    drawn = ((plot, Drawing(plot, result, details, origin)) for plot in plots)
+    return filled(_pictures(drawn, MOST_BYTES - len(filled([]))))
 
 
-def _pictures(plots: list[Plot], result: Entry, details: Entry, room: int) -> list[Picture]:
+def _pictures(drawn: Iterable[tuple[Plot, Drawing]], room: int) -> list[Picture]:
     """As many as there is room for; what is left goes to the copies that links can save."""
     pictures: list[Picture] = []
-    for plot in plots:
-        drawing = Drawing(plot, result, details)
+    for plot, drawing in drawn:
         source = _embedded(drawing.svg(), "svg")
         if (room := room - len(source) - _AROUND_A_PICTURE) < 0:
             return pictures

@@ -15,6 +15,8 @@ class Subject:
     name: str
     details: Entry
     rank: int | None = None
+    unit: str | None = None
+    """Of the spectral axis, if it is known."""
 
     @property
     def spec(self) -> Entry:

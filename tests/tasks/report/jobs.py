@@ -44,7 +44,7 @@ class Job:
 
     def figure(self, name):
         plot = next(plot for plot in plots_of(self.result) if plot.name == name)
-        return Drawing(plot, self.result, self.details).figure
+        return Drawing(plot, self.result, self.details, None).figure
 
 
 def data(samples=40, points=60, **options):

@@ -102,7 +102,7 @@ def test_no_range_is_taken_for_a_unit(ends, descending):
     made = job("several")
     result = made.result | {"axis": np.linspace(*ends, len(made.result["axis"])).tolist()}
     (axes,) = Job(replace(made.finished, result=result)).figure("spectra").axes
-    assert axes.get_xlabel() == "Spectral axis (unit as in the file)"
+    assert axes.get_xlabel() == "Wavelength or wavenumber, as in the file"
     assert axes.xaxis_inverted() == descending
 
 

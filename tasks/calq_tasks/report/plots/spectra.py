@@ -28,16 +28,20 @@ from calq_tasks.report.wording import number, short
 _MOST_SPECTRA = 20
 _MOST_POINTS = 1000
 _INFRARED_ENDS = 3400, 15_000
+_AXIS_LABELS = {
+    "nm": "Wavelength (nm)",
+    "um": "Wavelength (µm)",
+    "cm-1": "Wavenumber (cm⁻¹)",
+    None: "Wavelength or wavenumber, as in the file",
+}
 
 
 def spectral_axis(axes: Axes, subject: Subject) -> None:
-    """No range tells the unit: 400 to 2500 is nm in the near infrared, and cm⁻¹ for Raman.
-
-    An axis that ends where infrared wavenumbers do is drawn descending, as is their custom.
-    """
-    axes.set_xlabel("Spectral axis (unit as in the file)")
+    """Wavenumbers descend, by custom. So does an axis with no unit that ends where they do."""
+    axes.set_xlabel(_AXIS_LABELS[subject.unit])
     axes.margins(x=0.01)
-    axes.xaxis.set_inverted(_INFRARED_ENDS[0] <= subject.axis[-1] <= _INFRARED_ENDS[1])
+    infrared = _INFRARED_ENDS[0] <= subject.axis[-1] <= _INFRARED_ENDS[1]
+    axes.xaxis.set_inverted(subject.unit == "cm-1" if subject.unit else infrared)
 
 
 def thinned(axis: Floats, values: Floats) -> tuple[Floats, Floats]:

@@ -70,7 +70,7 @@ function understood(dataset) {
   return [
     facts([
       ["Layout", dataset.layout],
-      ["Axis", range(axis[0], axis.at(-1))],
+      ["Axis", `${range(axis[0], axis.at(-1))} ${dataset.unit ?? "(no unit stated)"}`],
       [
         "Samples",
         `${count(samples)}, ${column ? `named by “${column}”` : "with no column of ids"}`,
