@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+import calq
 from benchmarks import pls_peers as ikpls
 from benchmarks.harness import Data, Result, compare, datasets
 from calq.cross_validation import CrossValidation, LeaveOneOut, MonteCarlo, Venetian, draw_samples
@@ -23,12 +24,11 @@ def _on(data: Data) -> Iterator[Result]:
     def tune(cv: CrossValidation, components: int = ikpls.COMPONENTS) -> np.ndarray:
         return PLS(max_components=components).tune(data.problem(cv=cv)).curve
 
-    yield compare(
-        "one fit",
-        data,
-        lambda: PLS().fit(data.problem(), {"components": ikpls.COMPONENTS}),
-        {f"ikpls {a}": partial(ikpls.fit, data.spectra, data.reference, a) for a in algorithms},
-    )
+    peers = {f"ikpls {a}": partial(ikpls.fit, data.spectra, data.reference, a) for a in algorithms}
+    setting = {"components": ikpls.COMPONENTS}
+    yield compare("one fit", data, lambda: PLS().fit(data.problem(), setting), peers)
+    estimator = partial(calq.PLS(**setting).fit, data.spectra, data.reference)
+    yield compare("one fit, as an estimator", data, estimator, peers)
     folds = data.problem().venetian(5)
     np.testing.assert_allclose(
         tune(Venetian()), np.sqrt(ikpls.fast_press(data, folds, 1) / rows), rtol=1e-6
