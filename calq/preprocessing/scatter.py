@@ -78,8 +78,9 @@ class _AgainstReference(Step):
         refuse_flat(spectra, self.method)
         shape, corrected = state["shape"], self.without_baseline(spectra, axis)
         overlaps = np.vecdot(corrected, shape)
+        lengths = np.sqrt(np.vecdot(spectra, spectra))
         refuse_rows(
-            overlaps**2 <= ROUNDING**2 * np.vecdot(spectra, spectra) * (shape @ shape),
+            np.abs(overlaps) <= ROUNDING * lengths * np.linalg.norm(shape),
             f"the spectrum has nothing in common with the mean spectrum, so {self.method} "
             "cannot scale it. Measure it again or remove the row.",
         )
