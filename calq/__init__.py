@@ -27,3 +27,7 @@ def __getattr__(name: str) -> Any:
     if name[0].isupper() and hasattr(estimators := import_module("calq.estimators"), name):
         return getattr(estimators, name)
     raise AttributeError(f"module 'calq' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES, "simulate", *import_module("calq.estimators").__all__})

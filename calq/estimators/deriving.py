@@ -31,7 +31,7 @@ _SHARED = {
             str | None,
             None,
             '"calibration" takes y as numbers, "classification" as classes. Left out, y is\n'
-            "classes if it is text, booleans, a pandas category, or the integer codes 0, 1, ...\n"
+            "classes if it is labels, booleans, a pandas category, or the integer codes 0, 1, ...\n"
             "or 1, 2, ... of up to ten classes.",
         ),
         _Parameter(

@@ -4,7 +4,6 @@ from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import TypeAdapter, ValidationError
 from sklearn.base import BaseEstimator
@@ -12,18 +11,19 @@ from sklearn.utils import check_array, check_consistent_length, check_random_sta
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from calq.arrays import Floats, Ints
+from calq.arrays import Floats
 from calq.cross_validation import CrossValidation
-from calq.dataset import group_rows, label
+from calq.dataset import label
 from calq.errors import InputError
-from calq.estimators.columns import axis_of, with_text_names
+from calq.estimators.columns import axis_of, has_number_names, refuse_strays, with_text_names
+from calq.estimators.rows import grouped, refuse_unusable
 from calq.method import Method
 from calq.methods import AnyCrossValidation
 from calq.problem import Problem
 from calq.streams import Streams
 
 _FEWEST_SAMPLES = 3
-_MOST_CLASS_CODES = 10
+_SMALLEST, _LARGEST = 1e-140, 1e140
 _cross_validations: TypeAdapter[CrossValidation] = TypeAdapter(AnyCrossValidation)
 
 
@@ -50,7 +50,9 @@ class Estimator(BaseEstimator):
     def _cross_validation(self) -> CrossValidation:
         cv = _native(self.cv)
         if cv is None or isinstance(cv, int):
-            cv = {"method": "venetian", "folds": 5 if cv is None else cv}
+            cv = {} if cv is None else {"folds": cv}
+        if isinstance(cv, dict):
+            cv = {"method": "venetian"} | cv
         if not isinstance(cv, str | dict | CrossValidation):
             raise InputError(
                 f'{type(self).__name__}, cv: give a name such as "leave_one_out", a spec or a '
@@ -77,18 +79,23 @@ class Estimator(BaseEstimator):
 
     def _spectra(self, X: ArrayLike, *, fitting: bool = False) -> Floats:
         """Along the ascending axis, as a job has them."""
-        if not fitting:
-            check_is_fitted(self, "method_")
-        spectra = validate_data(
-            self, with_text_names(X), reset=fitting, dtype=np.float64, order="C"
-        )
         if fitting:
-            self.__dict__.pop(
-                "method_", None
-            )  # A fit that fails must not leave half of an older one.
+            self.__dict__.pop("method_", None)  # A failed fit must not leave half of an older one.
+            refuse_strays(X)
+        table = with_text_names(X) if fitting else self._as_fitted(X)
+        spectra = validate_data(
+            self, table, reset=fitting, dtype=np.float64, order="C", ensure_all_finite=False
+        )
+        _refuse_extremes(spectra, "X")
+        if fitting:
+            self._numbered = has_number_names(X)
             names = getattr(self, "feature_names_in_", None)
             self._axis, self._order = axis_of(names, spectra.shape[1])
         return spectra if self._order is None else spectra.take(self._order, axis=1)
+
+    def _as_fitted(self, X: ArrayLike) -> Any:
+        check_is_fitted(self, "method_")
+        return with_text_names(X, getattr(self, "feature_names_in_", None))
 
     def _as_given(self, along_axis: np.ndarray) -> np.ndarray:
         """Back in the order of the user's columns."""
@@ -103,11 +110,13 @@ class Estimator(BaseEstimator):
             raise InputError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
+        refuse_unusable(y, classes)
         dtype = None if classes else np.float64
         values = check_array(y, ensure_2d=False, dtype=dtype, input_name="y", estimator=self)
         values = column_or_1d(values, warn=True)
         check_consistent_length(spectra, values)
         reference = self._class_codes(values) if classes else np.array(values)
+        _refuse_extremes(reference[:, None], "y")
         problem = Problem(
             spectra,
             reference,
@@ -135,33 +144,29 @@ class Estimator(BaseEstimator):
         return np.argsort(self._class_order)[codes].astype(np.float64)
 
 
-def means_classes(y: Any, kind: str | None) -> bool:
-    if kind not in (None, "calibration", "classification"):
-        raise InputError(f'kind is "calibration" or "classification", not {kind!r}.', "kind")
-    if kind or y is None:
-        return kind == "classification"
-    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-        return True
-    values = np.asarray(y).ravel()
-    inferred = pd.api.types.infer_dtype(values)
-    if inferred != "integer":
-        return inferred in ("string", "boolean")
-    codes = np.unique(values)
-    return len(codes) <= _MOST_CLASS_CODES and codes[0] in (0, 1) and (np.diff(codes) == 1).all()
+class OutputNames:
+    """Comes before the mixin of scikit-learn that names the output's columns."""
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        """The names of the output's columns, as text."""
+        # A ColumnTransformer calls columns x0, x1, ... if their names were numbers.
+        given = None if getattr(self, "_numbered", False) else input_features
+        return super().get_feature_names_out(given)  # type: ignore[misc]
 
 
-def grouped(spectra: Floats, groups: ArrayLike | None) -> Ints:
-    return group_rows(spectra, None if groups is None else coded(groups, "groups", len(spectra)))
-
-
-def coded(labels: ArrayLike, name: str, rows: int) -> Ints:
-    """Equal labels get equal numbers, in the order of their text, as in a job."""
-    given = np.asarray(labels, dtype=object)
-    if given.shape not in ((rows,), (rows, 1)):
-        raise InputError(f"{name} needs a label for each of {rows} rows, not shape {given.shape}.")
-    if (missing := pd.isna(given)).any():
-        raise InputError(f"{name} has no label for row {missing.argmax() + 1}. Give each row one.")
-    return np.unique([str(each) for each in given.ravel()], return_inverse=True)[1]
+def _refuse_extremes(values: Floats, name: str) -> None:
+    """Methods sum squares, which must neither overflow nor vanish."""
+    if _SMALLEST**2 < np.einsum("ij,ij->", values, values) < _LARGEST**2:
+        return
+    sizes = np.abs(values)
+    if (faulty := ~(sizes < _LARGEST)).any():
+        row, column = np.argwhere(faulty)[0]
+        raise InputError(
+            f"{name} has {values[row, column]:g} in row {row + 1}, column {column + 1}. Correct "
+            f"it or leave the row out: calq takes no NaN, inf or number beyond {_LARGEST:g}."
+        )
+    if 0 < sizes.max() < _SMALLEST:
+        raise InputError(f"All of {name} is below {_SMALLEST:g}, which is too small. Rescale it.")
 
 
 def _native(value: Any) -> Any:

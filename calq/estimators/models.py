@@ -13,6 +13,8 @@ from calq.estimators.estimator import Estimator
 from calq.estimators.threads import by_rows, one_blas_thread
 from calq.models.model import NO_CLASS, Model
 
+_POINTS_BY_COMPONENTS = {"rotations", "directions"}
+
 
 class _Predictor(Estimator):
     def diagnose(self, X: ArrayLike) -> State:
@@ -40,7 +42,7 @@ class _Predictor(Estimator):
             self.state_ = model.fit(problem, grid[chosen])
         self.grid_, self.setting_ = list(grid), grid[chosen]
         if "components" in self.setting_:
-            self.n_components_ = int(self.setting_["components"])
+            self.n_components_ = _components_in(self.state_, int(self.setting_["components"]))
         self.method_ = model
         return curve
 
@@ -127,6 +129,11 @@ class Classifier(ClassifierMixin, _Predictor):
         if "distances" in found:
             found["distances"] = found["distances"][:, np.argsort(self._class_order)]
         return found
+
+
+def _components_in(state: State, wanted: int) -> int:
+    """Fewer than wanted, where the rank of the spectra ran out."""
+    return min([wanted, *(state[key].shape[1] for key in state.keys() & _POINTS_BY_COMPONENTS)])
 
 
 def _line(state: State) -> tuple[Floats, float]:

@@ -10,13 +10,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from calq.arrays import Mask
-from calq.estimators.columns import with_text_names
-from calq.estimators.estimator import Estimator, means_classes
+from calq.estimators.estimator import Estimator, OutputNames
+from calq.estimators.rows import means_classes
 from calq.estimators.threads import in_order, one_blas_thread
 from calq.selection.selector import Selector, add_tallies
 
 
-class VariableSelector(SelectorMixin, Estimator):
+class VariableSelector(OutputNames, SelectorMixin, Estimator):
     """
     Attributes
     ----------
@@ -66,8 +66,7 @@ class VariableSelector(SelectorMixin, Estimator):
 
     def transform(self, X: ArrayLike) -> Any:
         """The columns that are kept."""
-        check_is_fitted(self, "method_")
-        return super().transform(with_text_names(X))
+        return super().transform(self._as_fitted(X))
 
     def _get_support_mask(self) -> Mask:
         check_is_fitted(self, "method_")

@@ -10,13 +10,14 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
 from calq.arrays import Floats
 from calq.errors import InputError
-from calq.estimators.estimator import Estimator, coded, grouped, means_classes
+from calq.estimators.estimator import Estimator, OutputNames
+from calq.estimators.rows import coded, grouped, means_classes
 from calq.estimators.threads import by_rows, one_blas_thread
 from calq.preprocessing.step import Step
 from calq.problem import Problem
 
 
-class Preprocessor(OneToOneFeatureMixin, TransformerMixin, Estimator):
+class Preprocessor(OutputNames, OneToOneFeatureMixin, TransformerMixin, Estimator):
     """
     Attributes
     ----------

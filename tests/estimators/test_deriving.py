@@ -21,6 +21,10 @@ def test_every_method_has_an_estimator():
     assert {"MLPRegressor", "MLPClassifier"} < set(names())
 
 
+def test_completion_offers_the_names_that_load_on_first_use():
+    assert {"CARS", "Client", "read_spectra", "simulate"} < set(dir(calq))
+
+
 @pytest.mark.parametrize("name", names())
 def test_the_signature_and_the_docstring_come_from_the_method(name):
     kind = getattr(calq, name)

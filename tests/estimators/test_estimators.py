@@ -4,6 +4,7 @@ import pytest
 import sklearn
 from numpy.testing import assert_allclose
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, GroupKFold, LeaveOneGroupOut, cross_val_predict
@@ -55,6 +56,10 @@ def test_twins_stay_together_without_groups():
     ("y", "groups", "message"),
     [
         (np.ones(60), None, "y is constant"),
+        (LABELS, None, 'row 1: "pure" is not a number.*PLSDA'),
+        ([*Y[:-1], None], None, "missing in row 60"),
+        (np.column_stack([Y, Y]), None, "one target at a time"),
+        (Y * 1e200, None, "y has .* in row 1"),
         (Y, np.arange(60) % 2, r"2 sample\(s\)"),
         (Y, SAMPLES[:-1], "a label for each of 60 rows"),
         (Y, [*SAMPLES[:-1], None], "no label for row 60"),
@@ -79,6 +84,8 @@ def test_a_fit_that_is_refused_leaves_no_model(y, groups, message):
         (np.arange(60) % 3 * 10, None, 0),
         (np.arange(60) % 3, "calibration", 0),
         (np.arange(60), None, 0),
+        (Y.astype(str), None, 0),
+        ((np.arange(60) % 3 * 10).astype(str), None, 3),
     ],
 )
 def test_a_selector_tells_classes_from_numbers(y, kind, classes):
@@ -130,6 +137,61 @@ def test_spectra_on_another_axis_are_refused():
     pls = calq.PLS().fit(frame(DATA), Y)
     with pytest.raises(ValueError, match="feature names should match"):
         pls.predict(pd.DataFrame(X, columns=DATA.axis + 2))
+
+
+def test_an_axis_is_the_same_however_its_numbers_are_spelt():
+    table = frame(DATA)
+    pipeline = make_pipeline(calq.VIP(), calq.PLS()).fit(table, Y)
+    pls = calq.PLS().fit(table, Y)
+    for axis in (DATA.axis.astype(str), DATA.axis.astype(np.float32)):
+        respelt = table.set_axis(axis, axis="columns")
+        assert np.array_equal(pls.predict(respelt), pls.predict(table))
+        assert np.array_equal(pipeline.predict(respelt), pipeline.predict(table))
+
+
+@pytest.mark.parametrize("spelling", [float, str])
+def test_a_reference_left_among_the_wavelengths_is_refused(spelling):
+    table = frame(DATA).rename(columns=spelling).assign(protein=Y)
+    with pytest.raises(calq.InputError, match="except: protein"):
+        calq.PLS().fit(table, Y)
+
+
+def test_a_column_transformer_keeps_the_wavelengths():
+    table = pd.DataFrame(X, columns=1100 + 2 * np.arange(80))
+    halves = make_column_transformer((calq.SNV(), slice(40)), (calq.KeepAll(), slice(40, 80)))
+    names = halves.set_output(transform="pandas").fit_transform(table, Y).columns
+    assert names[[0, 40]].tolist() == ["snv__1100", "keepall__1180"]
+
+
+def test_a_typing_error_does_not_turn_measurements_into_classes():
+    with pytest.raises(calq.InputError, match=r'row 60: "n\.a\." is not a number'):
+        calq.VIP().fit(X, pd.Series([*map(str, Y[:-1]), "n.a."]))
+
+
+@pytest.mark.parametrize("value", [np.nan, -np.inf, -1.797e308])
+def test_an_unusable_value_is_named_by_row_and_column(value):
+    spectra = X.copy()
+    spectra[4, 6] = value
+    with pytest.raises(calq.InputError, match="in row 5, column 7"):
+        calq.SNV().fit(X).transform(spectra)
+
+
+@pytest.mark.parametrize("scale", [1e-130, 1e130])
+def test_any_scale_gives_the_same_result_or_a_refusal(scale):
+    assert_allclose(calq.MSC().fit_transform(X * scale) / scale, calq.MSC().fit_transform(X))
+    with pytest.raises(calq.InputError, match=r"1e.140"):
+        calq.Ridge().fit(X * scale**1.5, Y)
+
+
+def test_the_number_of_components_stops_at_the_rank():
+    exact = mixtures(60, 80, constituents=3, noise=0, scatter=0).spectra
+    assert calq.PLS(components=10).fit(exact, Y).n_components_ == 3
+    assert calq.LDA(components=10).fit(exact, LABELS).n_components_ == 3
+
+
+def test_a_cv_without_a_method_is_venetian():
+    spec, number = (calq.PLS(cv=cv).fit(X, Y) for cv in ({"folds": 3}, 3))
+    assert np.array_equal(spec.rmsecv_curve_, number.rmsecv_curve_)
 
 
 def test_threads_change_neither_the_result_nor_the_row_that_is_blamed():
