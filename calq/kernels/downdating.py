@@ -67,14 +67,19 @@ def _fit_sets(
     points, width = held.spectra.shape
     marks, residuals, scores = lanes(held.marks), lanes(held.residuals), lanes(held.scores)
     masked, mean, correction = lanes(held.masked), lanes(held.mean), lanes(held.correction)
+    squares = total(dot(lanes(y), lanes(y), len(y) // LANES))
     for group in range(-(-len(training) // LANES)):
         _gather(held, x, y, training[group * LANES : (group + 1) * LANES])
         # The data are centred, so the training rows' sums are minus the held-out rows' sums.
         count = float(training.shape[1]) - dot(marks, marks, width)
         level = 0.0 - dot(marks, residuals, width) / count
+        left = squares - count * level * level
         for i in range(width):
+            left -= marks[i] * residuals[i] * residuals[i]
             residuals[i] -= level
             masked[i] = marks[i] * residuals[i]
+        if total(if_above(TRUSTED * squares, left, 1.0, 0.0)) > 0:
+            return False  # The response is constant on a training set, but for rounding.
         multiply(mean, held.spectra, marks)
         multiply(correction, held.spectra, masked)
         for j in range(points):

@@ -116,7 +116,9 @@ def fit_lanes(
     fill(scores[0], width, splat(1.0))
     count = dot(training, training, width)
     inverses[0] = if_above(count, 0.0, 1.0 / count, 0.0)
-    left = whole = _deflate(space, 0, y, classify)
+    left = _deflate(space, 0, y, classify)
+    # With the mean's part, since what centring leaves of a constant response is only rounding.
+    whole = left + count * lanes(space.slopes)[0] * lanes(space.slopes)[0]
     most, trusted = min(len(scores) - 1, len(x)), len(gram) > 0
     for a in range(1, most + 1):
         live = if_above(count, a, if_above(left, EXACT * whole, inverses[a - 1], 0.0), 0.0)

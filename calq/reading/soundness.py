@@ -46,7 +46,7 @@ def _check_decimal_marks(values: Floats, place: Place) -> None:
         if beside.any() and not ((sizes[large] % 1).any() or (sizes[~large] >= 10).any()):
             point = int(np.argmax(beside))
             raise InputError(
-                f"{place(row, point)}: {spectrum[point]:.0f} stands beside values below 1, so it "
+                f"{place(row, point)}: {spectrum[point]:.15g} stands beside values below 1, so it "
                 "seems to have lost its decimal mark. Use the file that the instrument wrote."
             )
 

@@ -51,6 +51,17 @@ def test_every_route_gives_the_moments_of_separate_fits(route, shape):
     np.testing.assert_allclose(deviation, expected.std(axis=0, ddof=1), atol=tolerance)
 
 
+def test_a_training_set_without_the_class_has_no_coefficients(route):
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        spectra = rng.normal(size=(rng.integers(12, 70), rng.integers(5, 120)))
+        member = np.arange(len(spectra)) < rng.integers(1, 4)
+        training = ~member & (rng.random(len(spectra)) < 0.9)
+        x, y = centred(spectra), centred(member[:, None]).matrix
+        mean, _ = resampling.coefficient_moments(x, y, [training[None]], 1, 10)
+        np.testing.assert_allclose(mean, 0, atol=1e-9)
+
+
 @pytest.mark.parametrize(
     ("name", "target"), [("tecator", "fat"), ("corn_m5", "protein"), ("nirsoil", "cec")]
 )
