@@ -1,10 +1,11 @@
 """The recipe `auto` beside plain PLS on public data: python -m benchmarks.automatic
 
-It measures accuracy, takes some minutes on two cores, and prints the table of docs/auto.md.
+It measures accuracy, takes some minutes on two cores, and prints the tables of docs/auto.md.
 """
 
 import time
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,19 @@ from calq_tasks import local
 from calq_tasks.finished import DETAILS
 
 _OWN_TEST_SET = [{"split": {"method": "column", "column": "set", "test": ["test"]}}]
-CASES: list[tuple[str, tuple[str, ...], list[dict[str, Any]]]] = [
+Cases = list[tuple[str, tuple[str, ...], list[dict[str, Any]]]]
+DEVELOPED_ON: Cases = [
     ("corn_m5", ("moisture", "oil", "protein", "starch"), [{}]),
     ("tecator", ("moisture", "fat", "protein"), _OWN_TEST_SET),
     ("nirsoil", ("nitrogen", "carbon", "cec"), _OWN_TEST_SET),
     # Its own test set is too small.
     ("gasoline", ("octane",), [{"split": "random", "seed": seed} for seed in range(20)]),
+]
+_RANDOM = [{"split": "random", "seed": seed} for seed in range(3)]
+OTHERS: Cases = [
+    ("wulfert_temperature", ("ethanol", "water", "isopropanol"), _OWN_TEST_SET),
+    ("olive_adulteration", ("adulterant_pct",), _RANDOM),
+    ("corn", ("protein", "oil"), [each | {"where": {"instrument": ["mp5"]}} for each in _RANDOM]),
 ]
 
 
@@ -42,11 +50,11 @@ def searched(dataset: calq.Dataset, target: str, spec: dict[str, Any]) -> dict[s
     }
 
 
-def lines() -> Iterator[str]:
+def lines(cases: Cases) -> Iterator[str]:
     folder = next(real_files()).parent
     yield "| data | target | RMSEP | plain PLS | ratio | seconds | winner |\n" + "|---" * 7 + "|"
     ratios, covered = [], []
-    for name, targets, specs in CASES:
+    for name, targets, specs in cases:
         dataset = calq.read_spectra(folder / f"{name}.csv")
         for target in targets:
             runs = [searched(dataset, target, spec) for spec in specs]
@@ -57,10 +65,10 @@ def lines() -> Iterator[str]:
             figures = f"{best:.3g} | {plain:.3g} | {ratios[-1]:.2f} | {seconds:.0f}"
             yield f"| {name} | {target} | {figures} | {winner} |"
     yield f"\nGeometric mean of the ratios: {np.exp(np.mean(np.log(ratios))):.2f}."
-    yield f"The 95 % intervals cover {np.mean(covered):.1%} of the {len(covered)} test rows."
+    yield f"The 95 % intervals cover {np.mean(covered):.1%} of the {len(covered)} test rows.\n"
 
 
 if __name__ == "__main__":
     compile_all()
-    for line in lines():
+    for line in chain(lines(DEVELOPED_ON), lines(OTHERS)):
         print(line, flush=True)

@@ -71,4 +71,4 @@ def fermentation() -> Table:
         values = [sample[name] for name in analytes]
         values += spectra[round(hours / _HOURS_A_SPECTRUM)].split(",")
         rows.append([f"hour {hours:04.1f}", *map(float, values)])
-    return Table(["sample", *analytes, *axis.split(",")], rows)
+    return Table(["sample", *analytes, *(f"{point} cm-1" for point in axis.split(","))], rows)
