@@ -47,6 +47,7 @@ _CRITERIA: Columns = {
 _REASONS = {
     "t2": "high T²",
     "q": "high Q",
+    "range": "outside the calibrated range",
     "residual": "large residual",
     "misclassified": "misclassified",
 }
