@@ -75,7 +75,11 @@ class _Basis(NamedTuple):
 
 def _refits(size: Size, held_out: int) -> bool:
     """Whether a fit for each training set is quicker than a solve for each penalty."""
-    return size.rows > 1.5 * size.points and held_out > size.points / 3
+    return _is_tall(size) and held_out > size.points / 3
+
+
+def _is_tall(size: Size) -> bool:
+    return size.rows > 1.5 * size.points
 
 
 def _absolute(grid: Sequence[Setting], sum_of_squares: Floats, rows: int) -> Floats:
@@ -109,7 +113,7 @@ def _gram(problem: Problem, centred: Floats) -> Floats:
 
 def _decompose(problem: Problem) -> _Basis:
     centred = problem.spectra - problem.spectra.mean(axis=0)
-    if len(centred) > 1.5 * centred.shape[1]:
+    if _is_tall(problem.size):
         squares, loadings = np.linalg.eigh(centred.T @ centred)
         spanned = squares > _NOTHING * squares[-1]
         squares, loadings = squares[spanned], loadings[:, spanned]
