@@ -31,6 +31,12 @@ def label(cell: object) -> str:
     return f"{float(text):.15g}" if _NUMBER.fullmatch(text) and "." in text else text
 
 
+def class_order(labels: Iterable[str]) -> Ints:
+    """Numbers by value, then text. The order decides ties and folds, so it is one everywhere."""
+    names = tuple(labels)
+    return np.lexsort((np.array(names), Column(names).numbers))
+
+
 @dataclass(frozen=True)
 class Column:
     """A reference or descriptive column. Numbers have a decimal point; a missing cell is ""."""

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from calq.arrays import Floats
 from calq.cross_validation import CrossValidation
-from calq.dataset import label
+from calq.dataset import class_order, label
 from calq.errors import InputError
 from calq.estimators.columns import axis_of, has_number_names, refuse_strays, with_text_names
 from calq.estimators.rows import grouped, refuse_unusable
@@ -137,10 +137,9 @@ class Estimator(BaseEstimator):
         return problem
 
     def _class_codes(self, labels: np.ndarray) -> Floats:
-        """A job numbers classes in the order of their text, which decides ties and folds."""
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        self._class_order = np.argsort([label(each) for each in self.classes_])
+        self._class_order = class_order(map(label, self.classes_))
         return np.argsort(self._class_order)[codes].astype(np.float64)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from calq.arrays import Floats, Ints, Mask, first_seen_codes, mean_by_group
 from calq.axis import Axis
 from calq.cross_validation import venetian_folds
-from calq.dataset import Dataset, label, name_key
+from calq.dataset import Dataset, class_order, label, name_key
 from calq.errors import InputError, choices
 from calq.method import Declared
 from calq.methods import AnyCrossValidation, AnySplit
@@ -149,13 +149,9 @@ def follow(partition: Partition, dataset: Dataset) -> Rows:
     if not len(numbers):
         raise InputError(f'No row has a value for "{partition.target}".', "targets")
     if partition.categorical:
-        names, first, codes = np.unique(
-            column.labels[numbers], return_index=True, return_inverse=True
-        )
-        if column.numeric:  # 2 comes before 10.
-            values = column.numbers[numbers[first]]
-            ascending = np.argsort(values, kind="stable")
-            names, codes = names[ascending], np.argsort(ascending)[codes]
+        names, codes = np.unique(column.labels[numbers], return_inverse=True)
+        ascending = class_order(names)
+        names, codes = names[ascending], np.argsort(ascending)[codes]
         reference = codes.astype(np.float64)
     else:
         names, reference = np.array([]), column.numbers[numbers]

@@ -11,6 +11,7 @@ from calq.model_file import SavedModel
 from calq.simulate import mixtures
 from calq_tasks import local
 from tests.estimators.quick import frame, names, quick
+from tests.jobs import table
 
 DATA = mixtures(24, 70, replicates=2, adulterant=0.4, noise=0.01)
 CV = {"method": "monte_carlo", "resamples": 4}
@@ -60,3 +61,15 @@ def test_a_model(name, target):
     assert saved.state.keys() == model.state_.keys()
     for key, learned in model.state_.items():
         assert np.array_equal(saved.state[key], learned), key
+
+
+@pytest.mark.parametrize("kind", [int, str])
+def test_classes_are_in_one_order_though_10_is_written_before_2(kind):
+    labels = np.repeat([2, 10, 30], [7, 12, 6])
+    dataset = table(mixtures(25, 40).spectra, grade=labels.astype(str))
+    selector = calq.CARS(runs=3, kind="classification").fit(dataset.spectra, labels.astype(kind))
+    spec = {"targets": ["grade"], "kind": "classification", "split": "none"}
+    spec["selection"] = [selector.method_.model_dump()]
+    found = local.run(spec, dataset).result["targets"]["grade"]["candidates"]
+    (candidate,) = (each for each in found if each["importance"])
+    assert candidate["importance"] == selector.importance_.tolist()
