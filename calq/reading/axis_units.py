@@ -2,15 +2,13 @@
 
 import re
 
-_SPELLINGS = {
-    "nm": "nm|nanomet(er|re)s?",
-    "um": "[uµμ]m|micromet(er|re)s?|microns?",
-    "cm-1": r"cm ?\^?[-−._]?1|cm⁻¹|1/cm|wave ?numbers?",
-}
+_SYMBOLS = {"nm": "nm", "um": "[uµμ]m", "cm-1": r"cm ?\^?[-−._]?1|cm⁻¹|1/cm"}
+_NAMES = {"nm": "nanomet(er|re)s?", "um": "micromet(er|re)s?|microns?", "cm-1": "wave ?numbers?"}
 _WORDS = {
-    unit: re.compile(rf"(?<![^\W\d_])({words})(?![^\W_])", re.IGNORECASE)
-    for unit, words in _SPELLINGS.items()
+    unit: re.compile(rf"(?<![^\W\d_])({symbol}|{_NAMES[unit]})(?![^\W_])", re.IGNORECASE)
+    for unit, symbol in _SYMBOLS.items()
 }
+ANY_SYMBOL = "|".join(_SYMBOLS.values())
 
 
 def stated_unit(*labels: str) -> str | None:
