@@ -9,9 +9,9 @@ import numpy as np
 
 from calq.arrays import Floats, Ints
 from calq.errors import InputError
+from calq.gaps import is_gap
 
 Region = Sequence[tuple[float, float]]
-_GAP = 5  # A step this many times wider than both its neighbours is a gap in the measurement.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Axis:
         """The runs of `values` that have no gap inside."""
         steps = np.diff(self.measured)
         gap_after = np.zeros(len(self.measured), dtype=bool)
-        gap_after[1:-2] = steps[1:-1] > _GAP * np.maximum(steps[:-2], steps[2:])
+        gap_after[1:-2] = is_gap(steps[:-2], steps[1:-1], steps[2:])
         starts = np.flatnonzero((np.diff(self.kept) > 1) | gap_after[self.kept[:-1]]) + 1
         return [slice(*ends) for ends in pairwise([0, *starts.tolist(), len(self.kept)])]
 

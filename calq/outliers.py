@@ -1,10 +1,11 @@
 """Is a spectrum like those of the calibration? Hotelling's T² and the Q residual say."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calq.arrays import Floats, Ints, first_seen_codes, mean_by_group
+from calq.arrays import Floats, Ints, Mask, first_seen_codes, mean_by_group
 from calq.models.pca import principal_components
 from calq.problem import Problem
 from calq.row_wise import in_blocks, row_products
@@ -42,6 +43,18 @@ class Domain:
 
         t2, q = in_blocks(of_block, spectra, len(self.centre)).T
         return t2, q
+
+
+def are_outliers(
+    t2: Floats, q: Floats, t2_limit: float, q_limit: float, extrapolated: Mask
+) -> Mask:
+    return (t2 > t2_limit) | (q > q_limit) | extrapolated
+
+
+def are_extrapolated(values: Floats, limits: Sequence[float] | None) -> Mask:
+    """A classifier has no limits."""
+    lowest, highest = limits or (-np.inf, np.inf)
+    return (values < lowest) | (values > highest)
 
 
 def fit_domain(problem: Problem) -> tuple[Domain, Floats, Floats]:

@@ -11,6 +11,7 @@ from calq.dataset import Dataset, name_key
 from calq.errors import InputError, RowError, listing
 from calq.figures import ClassFigures, confusion_counts, rmse
 from calq.models.model import NO_CLASS
+from calq.outliers import are_extrapolated, are_outliers
 from calq.regridding import as_if_regridded, regrid
 from calq.streams import Purpose, Streams
 from calq.validation import validate, widened
@@ -66,12 +67,11 @@ class Predictions:
     def outlier(self) -> Mask:
         """The spectrum or its value is unlike the calibration's, and not to be trusted."""
         domain = self.model.domain
-        return (self.t2 > domain.t2_limit) | (self.q > domain.q_limit) | self._extrapolated
+        return are_outliers(self.t2, self.q, domain.t2_limit, domain.q_limit, self._extrapolated)
 
     @cached_property
     def _extrapolated(self) -> Mask:
-        lowest, highest = self.model.value_limits or (-np.inf, np.inf)
-        return (self.value < lowest) | (self.value > highest)
+        return are_extrapolated(self.value, self.model.value_limits)
 
     def __len__(self) -> int:
         return len(self.value)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from math import floor, log10
 
+from calq.gaps import is_gap
+
 BEST_DESIGN = (
     "The best design has the most levels, then the lowest nested RMSECV: test samples had no say."
 )
 _NAMED_FILES = 3
-_GAP = 5  # As in `Axis.bands`, which needs NumPy.
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -37,10 +38,8 @@ def bands(axis: Sequence[float], variables: Sequence[float]) -> list[tuple[float
     """The ends of each run of chosen variables that are neighbours, with no gap between them."""
 
     def follows_gap(at: int) -> bool:
-        if not 2 <= at < len(axis) - 1:
-            return False
-        before, step, after = (axis[i] - axis[i - 1] for i in (at - 1, at, at + 1))
-        return step > _GAP * max(before, after)
+        steps = (axis[i] - axis[i - 1] for i in (at - 1, at, at + 1))
+        return 2 <= at < len(axis) - 1 and is_gap(*steps)
 
     chosen = set(variables)
     found: list[tuple[float, float]] = []

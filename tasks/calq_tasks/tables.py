@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from calq.outliers import are_extrapolated, are_outliers
 from calq.writing import Table
 
 Entry = dict[str, Any]
@@ -113,9 +114,10 @@ def _predictions(details: Entry) -> Iterator[Entry]:
     def shown(key: str) -> list:
         return _labelled(details[key].tolist(), details["classes"])
 
-    outliers = (details["t2"] > details["t2_limit"]) | (details["q"] > details["q_limit"])
-    if limits := details["value_limits"]:
-        outliers |= (details["fitted"] < limits[0]) | (details["fitted"] > limits[1])
+    extrapolated = are_extrapolated(details["fitted"], details["value_limits"])
+    outliers = are_outliers(
+        details["t2"], details["q"], details["t2_limit"], details["q_limit"], extrapolated
+    )
     tested = details["test"].tolist()
     columns = {
         "sample": details["samples"],
