@@ -23,10 +23,10 @@ class Entry(Document):
 class Catalog:
     """An entry is written after its file, and deleted after it so that a repeat can finish."""
 
-    def __init__(self, objects: Objects, noun: str) -> None:
+    def __init__(self, objects: Objects, noun: str, nested: bool) -> None:
         self.noun = noun
         self._objects = objects
-        self._timeline = Timeline(objects, f"{noun}s/list")
+        self._timeline = Timeline(objects, f"{noun}s/list", nested)
 
     def add(self, id: str, summary: dict[str, Any], content: Callable[[], bytes]) -> Entry:
         """Store a file, unless it is there already with this summary."""

@@ -22,9 +22,9 @@ from calq_storage.timeline import STAMP, Timeline, stamped
 
 
 class Jobs:
-    def __init__(self, objects: Objects) -> None:
+    def __init__(self, objects: Objects, nested: bool) -> None:
         self._objects = objects
-        self._timeline = Timeline(objects, "jobs")
+        self._timeline = Timeline(objects, "jobs", nested)
         self._endings: WeakValueDictionary[str, Event] = WeakValueDictionary()
         self._endings_lock = Lock()
 

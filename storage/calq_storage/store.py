@@ -19,13 +19,18 @@ CACHE_BYTES = 128 * 2**20
 _LABEL = "calq-store.json"
 
 
+class _Label(Document):
+    nested: bool = True
+    """The timelines' layout. It is kept here so that a folder copied to a bucket still opens."""
+
+
 class Store:
-    def __init__(self, objects: Objects, cache_bytes: int = CACHE_BYTES) -> None:
+    def __init__(self, objects: Objects, nested: bool, cache_bytes: int) -> None:
         self.objects = objects
-        self.datasets = Catalog(objects, "dataset")
-        self.models = Catalog(objects, "model")
+        self.datasets = Catalog(objects, "dataset", nested)
+        self.models = Catalog(objects, "model", nested)
         self.inputs = StoredInputs(self.datasets, self.models, cache_bytes)
-        self.jobs = Jobs(objects)
+        self.jobs = Jobs(objects, nested)
         self.workers = Workers(objects)
 
     @classmethod
@@ -42,9 +47,10 @@ class Store:
             raise InputError("CALQ_STORE must be a folder or s3://bucket/prefix.")
         else:
             objects = Folder(location)
-        if not Document.read(objects.get(_LABEL)):
-            objects.create(_LABEL, Document().to_bytes())
-        return cls(objects, cache_bytes)
+        if not (label := _Label.read(objects.get(_LABEL))):
+            label = _Label(nested=isinstance(objects, Folder))
+            objects.create(_LABEL, label.to_bytes())
+        return cls(objects, label.nested, cache_bytes)
 
     def check(self) -> None:
         """A store that is full, or only just started, may be read and yet not be written."""

@@ -1,7 +1,7 @@
 """Lists that are read newest first, a page at a time, at a cost that does not grow with them.
 
 A stamp is a time in microseconds and a random tail, in hexadecimal. Its key has every digit
-mirrored, so that newer sorts first, and is cut into folders of 19 hours, 4 minutes and 1 second.
+mirrored, so that newer sorts first.
 """
 
 import re
@@ -29,10 +29,14 @@ def stamped(objects: Objects, prefix: str) -> list[str]:
 class Timeline:
     objects: Objects
     prefix: str
+    nested: bool
+    """Whether keys are cut into folders of 19 hours, 4 minutes and 1 second. A file system reads
+    a folder whole, and needs them. S3 lists from any key on, and SeaweedFS is slowed by them."""
 
     def key(self, stamp: str) -> str:
         digits = stamp.translate(_MIRROR)
-        return f"{self.prefix}/{digits[:4]}/{digits[4:6]}/{digits[6:8]}/{digits[8:]}"
+        parts = [digits[:4], digits[4:6], digits[6:8], digits[8:]] if self.nested else [digits]
+        return "/".join([self.prefix, *parts])
 
     def page(self, limit: int, cursor: str | None) -> tuple[dict[str, bytes], str | None]:
         """The entries older than the cursor, by stamp, and the next cursor if there are more."""

@@ -16,14 +16,19 @@ def s3_environment(tmp_path_factory):
         yield {k: v for k, v in cluster.environment("dask-worker").items() if k.startswith("AWS")}
 
 
+@pytest.fixture
+def s3_store(s3_environment, monkeypatch):
+    for name, value in s3_environment.items():
+        monkeypatch.setenv(name, value)
+    return until(_open_if_up)
+
+
 @pytest.fixture(params=["folder", "s3"])
-def store(request, tmp_path, monkeypatch):
+def store(request, tmp_path):
     """Every kind of store must behave alike."""
     if request.param == "folder":
         return Store.open(tmp_path / "store")
-    for name, value in request.getfixturevalue("s3_environment").items():
-        monkeypatch.setenv(name, value)
-    return until(_open_if_up)
+    return request.getfixturevalue("s3_store")
 
 
 def _open_if_up():

@@ -37,6 +37,27 @@ def test_pages_hold_every_job_once_newest_first_across_seconds_and_years(store):
         assert listed == sorted(ids, reverse=True)
 
 
+def test_a_store_copied_to_the_other_kind_keeps_its_jobs_and_datasets(s3_store, tmp_path):
+    def copy(source, location):
+        target = Store.open(location).objects
+        keys = ["calq-store.json", *source.objects.walk("jobs"), *source.objects.walk("datasets")]
+        target.put(dict(zip(keys, source.objects.get_many(keys), strict=True)))
+        return Store.open(location)
+
+    moves = [
+        (Store.open(tmp_path / "laptop"), f"{s3_store.objects.location}-moved"),
+        (s3_store, tmp_path / "backup"),
+    ]
+    for source, location in moves:
+        older = source.jobs.submit(job())
+        entry = source.datasets.add("ab" * 16, {}, lambda: b"spectra")
+        moved = copy(source, location)
+        newer = moved.jobs.submit(job())
+        assert moved.jobs.get(older.id) == older
+        assert [each for each, _ in all_pages(moved.jobs.page, 1)] == [newer, older]
+        assert all_pages(moved.datasets.page, 1) == [entry]
+
+
 def test_a_cursor_outlives_the_job_that_it_names(store):
     older, newer = store.jobs.submit(job()), store.jobs.submit(job())
     _, cursor = store.jobs.page(1, None)
