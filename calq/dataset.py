@@ -166,8 +166,10 @@ def group_rows(spectra: Floats, samples: Iterable[object] | None = None) -> Ints
     for keys in (_fingerprints(spectra), () if samples is None else samples):
         first: dict[object, int] = {}
         for row, key in enumerate(keys):
-            parents[root(row)] = root(first.setdefault(key, row))
-    return first_seen_codes(np.array([root(row) for row in range(len(spectra))]))
+            if (earlier := first.setdefault(key, row)) != row:
+                parents[root(row)] = root(earlier)
+    roots = [row if parent == row else root(row) for row, parent in enumerate(parents)]
+    return first_seen_codes(np.array(roots))
 
 
 def _fingerprints(spectra: Floats) -> list[bytes]:

@@ -113,7 +113,8 @@ class Estimator(BaseEstimator):
         refuse_unusable(y, classes)
         dtype = None if classes else np.float64
         values = check_array(y, ensure_2d=False, dtype=dtype, input_name="y", estimator=self)
-        values = column_or_1d(values, warn=True)
+        if values.ndim > 1:
+            values = column_or_1d(values, warn=True)
         check_consistent_length(spectra, values)
         reference = self._class_codes(values) if classes else np.array(values)
         _refuse_extremes(reference[:, None], "y")
