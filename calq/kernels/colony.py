@@ -71,12 +71,13 @@ def _copy(source: Floats, copy: Floats) -> None:
 def _misclassified(sums: Floats, classes: Floats, work: Floats) -> tuple[float, float]:
     """The error rate and, to break ties, minus the log likelihood of the true classes."""
     own, rival = work[0], work[1]
-    rival[:] = -1e300
     for g in range(len(sums)):
         density = sums[g, _DENSITY]
         for i in range(len(classes)):
-            own[i] = density[i] if classes[i] == g else own[i]
-            rival[i] = rival[i] if classes[i] == g else max(rival[i], density[i])
+            # Arithmetic: choosing what to store takes twice as long.
+            member = 1.0 * (classes[i] == g)
+            own[i] = member * density[i] + (own[i] if g else 0.0)
+            rival[i] = max(density[i] - member * 1e300, rival[i] if g else -1e300)
     wrong, likelihood = 0, 0.0
     for i in range(len(classes)):
         wrong += rival[i] >= own[i]
