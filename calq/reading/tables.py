@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from string import digits
 
 from calq.dataset import name_key
 from calq.errors import InputError, listing
@@ -64,9 +65,9 @@ def _reference_header(layout: Layout) -> Row | None:
 def _is_units(row: Row, data: Row) -> bool:
     """Text where the data has numbers, which is a unit or stands beside no id."""
     units = any(is_unit(cell) or "/" in cell for cell in row.cells)
-    return (
-        numeric_share(row) == 0 < numeric_share(data) and units and (not row[0] or is_unit(row[0]))
-    )
+    is_id = row[0].rstrip(digits) == data[0].rstrip(digits)  # "CM-1", above "CM-2".
+    no_id = not row[0] or (is_unit(row[0]) and not is_id)
+    return numeric_share(row) == 0 < numeric_share(data) and units and no_id
 
 
 def column_names(layout: Head, header: Row, first: Row) -> list[str]:

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from calq.reading.axis_units import ANY_SYMBOL
-
 _SAMPLE = (
     "(samples?|specimens?|especimen|probe|proben|muestra|amostra|echantillon|campione|monster"
     "|probka|образец|проба|样品|样本|試料|サンプル)"
@@ -49,7 +47,7 @@ _SUMMARY = re.compile(
     f"(grand)?totals?|sum|summe|gesamt|{_MEAN.pattern}|median|std|stdev|stddev|stabw"
     "|sd|standarddeviation|min|max|minimum|maximum|合计|合計"
 )
-_UNIT = re.compile(rf"[\[(].*[\])]|%\w?|{ANY_SYMBOL}|a\.?u\.?|abs|counts|units?|-", re.IGNORECASE)
+_UNIT = re.compile(r"[\[(].*[\])]|%\w?|nm|cm-1|1/cm|a\.?u\.?|abs|counts|units?|-", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)

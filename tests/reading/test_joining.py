@@ -51,6 +51,15 @@ def test_references_join_by_id(references):
     assert read({"y.csv": references, "x.csv": KEYED}).id == CLEAN.id
 
 
+@pytest.mark.parametrize("stem", ["CM", "CM_", "CM-"])
+def test_a_first_sample_named_like_a_unit_keeps_its_row(stem):
+    ids = [f"{stem}{number}" for number in range(1, len(IDS) + 1)]
+    files = {f"{name}.csv": single(row) for row, name in enumerate(ids)}
+    others = [[name, "south", y] for name, y in zip(ids[1:], PROTEIN[1:], strict=True)]
+    files["y.csv"] = [["id", "origin", "protein"], [ids[0], "north", ""], *others]
+    assert cells(read(files))["origin"] == ["north", *["south"] * len(others)]
+
+
 @pytest.mark.parametrize("remark", ["dry; sieved", "a|b", "sieves 0.5,1.0", "word " * 200])
 @pytest.mark.parametrize("separator", ",;")
 def test_punctuation_in_remarks_is_no_separator(remark, separator):
