@@ -14,7 +14,8 @@ from calq.reading.axis_units import ANY_SYMBOL
 from calq.reading.numerals import Decimal, is_number, plain_numbers, read_numbers, rough_numbers
 from calq.reading.vocabulary import id_rank, letters, names_axis
 
-_UNIT = re.compile(rf"[\s_.(\[（]*({ANY_SYMBOL}|/cm|cm)[)\]）.]*$", re.IGNORECASE)
+# It follows something: alone, "CM1" is a sample.
+_UNIT = re.compile(rf"(?<=.)[\s_.(\[（]*({ANY_SYMBOL}|/cm|cm)[)\]）.]*$", re.IGNORECASE)
 _LABEL = re.compile(r"(.*?)([0-9]+(?:[.,][0-9]+)*(?:[eE][+-][0-9]+)?)(\D*)")
 # 908.1 as a name that is safe in MATLAB, R or a database: x908_1, wl_908p1.
 _SAFE_NAME = re.compile(r"(\D+)((?<=[xX])[0-9]+|[0-9]{3,})[_p]([0-9]+)")

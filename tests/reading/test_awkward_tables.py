@@ -352,3 +352,12 @@ def test_one_point_beside_a_broken_label_is_refused():
     rows = [["-", "x="], ["", 1.5], *([1100.0 + 2 * n, 1.5 + n / 100] for n in range(1, 20))]
     with pytest.raises(InputError, match=r"data\.csv"):
         read(rows, layout="rows")
+
+
+@pytest.mark.parametrize("rows", [3, ROWS])
+@pytest.mark.parametrize("stem", ["CM", "CM-"])
+def test_ids_that_spell_a_unit_are_no_axis(stem, rows):
+    ids = [f"{stem}{number}" for number in NUMBERED[:rows]]
+    dataset = read(table({"id": ids, "fat": Y[:rows]}, spectra=SPECTRA[:rows]))
+    assert list(dataset.samples) == ids
+    np.testing.assert_array_equal(dataset.spectra, SPECTRA[:rows])
