@@ -168,8 +168,7 @@ def group_rows(spectra: Floats, samples: Iterable[object] | None = None) -> Ints
         for row, key in enumerate(keys):
             if (earlier := first.setdefault(key, row)) != row:
                 parents[root(row)] = root(earlier)
-    roots = [row if parent == row else root(row) for row, parent in enumerate(parents)]
-    return first_seen_codes(np.array(roots))
+    return first_seen_codes(np.array([root(row) for row in range(len(spectra))]))
 
 
 def _fingerprints(spectra: Floats) -> list[bytes]:

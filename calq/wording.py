@@ -38,8 +38,9 @@ def bands(axis: Sequence[float], variables: Sequence[float]) -> list[tuple[float
     """The ends of each run of chosen variables that are neighbours, with no gap between them."""
 
     def follows_gap(at: int) -> bool:
-        steps = (axis[i] - axis[i - 1] for i in (at - 1, at, at + 1))
-        return 2 <= at < len(axis) - 1 and is_gap(*steps)
+        if not 2 <= at < len(axis) - 1:
+            return False
+        return is_gap(*(axis[i] - axis[i - 1] for i in (at - 1, at, at + 1)))
 
     chosen = set(variables)
     found: list[tuple[float, float]] = []
